@@ -91,8 +91,9 @@ void set_position(const Model& model, KindId kind, size_t row, float x, float y,
                   WorldState& state) {
   World world = empty_world(model, state);
   const Point inside = world.confined({x, y});
-  Agent agent;
-  agent.slots = {{inside.x}, {inside.y}};
+  Agent agent = RowConverter(model, kind).at(state.kinds[kind], row);
+  agent.slots[kX] = {inside.x};
+  agent.slots[kY] = {inside.y};
   leave_blocked_tile({world, kind, &agent});
   const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
   for (const uint32_t slot : {kX, kY})

@@ -117,6 +117,7 @@ class ReferenceEngine final : public Engine {
     for (const WorldState& state : states) {
       World& world = add_world(state.setup, states.size());
       restore(world, state);
+      update_map(world);
       clear_dangling_references(world);
     }
   }
@@ -154,6 +155,10 @@ class ReferenceEngine final : public Engine {
       }
     }
     return frame;
+  }
+
+  const Table& table(uint32_t world, uint32_t index) override {
+    return worlds_[world].tables(index);
   }
 
   WorldState state(uint32_t world) override { return state_of(worlds_[world]); }
@@ -198,6 +203,7 @@ class ReferenceEngine final : public Engine {
       if (fields[field].role == Field::Role::Link) agent.links[fields[field].index] = value;
     }
     if (is_new) record_birth({world, kind, &agent});
+    if (model_->kinds[kind].grid) update_map(world);
   }
 
   void kill(KindId kind, std::span<const uint64_t> ids) override {
@@ -211,7 +217,10 @@ class ReferenceEngine final : public Engine {
     world.copied = false;
   }
 
-  void put_var(uint32_t var, double value) override { worlds_.front().vars[var] = value; }
+  void put_var(uint32_t var, double value) override {
+    worlds_.front().vars[var] = value;
+    update_map(worlds_.front());
+  }
   void put_setup(const Setup& setup) override { worlds_.front().setup = setup; }
 
   void set_memory_budget(uint64_t bytes) override {
@@ -236,6 +245,8 @@ class ReferenceEngine final : public Engine {
     world.kinds.resize(model_->kinds.size());
     world.activity_options = options_.activity_counts;
     world.watch = watch_;
+    world.search_pool = worlds_.front().search_pool;
+    update_map(world);
     if (options_.activity_counts)
       world.activity_counts.resize(world.activity_index.emplace(*model_).size());
     return world;

@@ -32,7 +32,11 @@ struct CoverageCounts {
   uint64_t later_steps = 0;  ///< Choices made past a sequence's first child.
   uint64_t long_plans = 0;   ///< Plans of several steps.
   uint64_t seam_crossings = 0;
-  uint64_t detours = 0;         ///< Steps towards a goal that a wall hid.
+  uint64_t detours = 0;   ///< Steps towards a goal that a wall hid.
+  uint64_t pursuits = 0;  ///< Targets kept through a detour, in place of what the sense found.
+  uint64_t map_changes = 0;
+  uint64_t stopped_steps = 0;   ///< Steps made by a statement that met a wall.
+  uint64_t walks_compared = 0;  ///< By a sense that picks the nearest on foot.
   uint64_t bent_steps = 0;      ///< Steps changed by collision avoidance.
   uint64_t second_steps = 0;    ///< Taken by chasers.
   uint64_t low_parts = 0;       ///< Results of operations that a float32 could not have held.

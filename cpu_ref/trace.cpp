@@ -7,6 +7,7 @@
 #include "cpu_ref/tick/lazy_world.h"
 #include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
+#include "model/pathfinding/whole_path.h"
 
 namespace droves::ref {
 namespace {
@@ -83,7 +84,8 @@ class Tracer {
   }
 
  private:
-  void offer_candidates(KindId of, NeighbourQuery& search) const {
+  void offer_candidates(const Sense& sense, NeighbourQuery& search, SenseTrace& trace) const {
+    const KindId of = sense.of;
     const Population& others = state_.kinds[of];
     Agent other = blank_agent(world_.model.kinds[of], 0);
     for (size_t row = 0; row < others.ids.size(); ++row) {
@@ -92,6 +94,8 @@ class Tracer {
       if (!search.reaches(position)) continue;
       lazy_.read(of, row, other);
       search.consider(other);
+      if (search.is_hidden_by(sense.in_cone, other)) ++trace.outside_cone;
+      if (search.is_hidden_by(sense.in_sight, other)) ++trace.behind_walls;
     }
   }
 
@@ -99,14 +103,20 @@ class Tracer {
     trace.senses.resize(kind_.senses.size());
     ref::take_senses(scope_, [&](uint32_t i) {
       NeighbourQuery search(scope_, i);
-      if (search.is_active()) offer_candidates(kind_.senses[i].of, search);
+      SenseTrace& traced =
+          trace.senses[i] = {search.within(), search.is_active() || kind_.senses[i].link};
+      if (search.is_active()) offer_candidates(kind_.senses[i], search, traced);
       search.finish();
-      trace.senses[i] = {search.within(), search.is_active() || kind_.senses[i].link,
-                         scope_.self->hits[i].count};
+      traced.count = scope_.self->hits[i].count;
+      if (kind_.senses[i].cone != kNoExpr)
+        traced.cone = maths::max(maths::storable(scope_.value(kind_.senses[i].cone)), 0);
     });
     for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
       const Agent* found = scope_.agent({Who::Find, i});
       if (found != nullptr) trace.senses[i].find = seen(scope_, kind_.senses[i].of, *found);
+      const SenseMemory& memory = scope_.self->memories[i];
+      if (found == nullptr && world_.clock.tick < memory.forgets_at)
+        trace.senses[i].remembered = {memory.last.x, memory.last.y};
     }
   }
 
@@ -142,9 +152,22 @@ class Tracer {
     if (!scope_.self->current.ordered) trace.path = path_of(scope_);
     trace.goal = scope_.self->current.goal;
     if (keys.target != nullptr) trace.target = seen(scope_, keys.target_kind, *keys.target);
+    if (kind_.nav && kind_.actions[index].move == Move::To)
+      note_route(keys, kind_.actions[index], trace);
     if (!kind_.actions[index].to) return;
     const Point goal = goal_of(keys, kind_.actions[index]);
     trace.point = {goal.x, goal.y};
+  }
+
+  void note_route(const Scope& keys, const Action& action, Trace& trace) const {
+    const auto length_of = [&](ExprId expr) {
+      return maths::max(maths::storable(keys.value(expr)), 0);
+    };
+    for (const Point bend :
+         whole_path(maps_of(keys), keys.self->position(), goal_of(keys, action),
+                    length_of(action.reach.expr), kind_.radius ? length_of(kind_.radius->expr) : 0,
+                    keys.self->route))
+      trace.route.push_back({bend.x, bend.y});
   }
 
   LazyWorld& lazy_;

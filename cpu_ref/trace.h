@@ -66,6 +66,11 @@ struct SenseTrace {
   bool active = false;
   uint32_t count = 0;
   std::optional<Seen> find = {};
+  // How many more it would have found, but for its cone, and but for walls.
+  uint32_t outside_cone = 0;
+  uint32_t behind_walls = 0;
+  float cone = -1;  ///< Negative if it has none.
+  std::optional<std::array<float, 2>> remembered = {};
 };
 
 /// The numbers are filled in only if there is no obstacle, but for `ready_at`.
@@ -112,6 +117,7 @@ struct Trace {
   std::optional<uint32_t> goal = {};  ///< The one that the choice serves.
   std::optional<Seen> target = {};
   std::optional<std::array<float, 2>> point = {};
+  std::vector<std::array<float, 2>> route = {};  ///< To the goal, if walls or a pace bear on it.
 };
 
 /// Empty if there is no such agent.

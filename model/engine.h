@@ -151,6 +151,9 @@ class Engine {
   /// Each gives its high part, unless it is marked with `kLowPart`.
   virtual Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) = 0;
 
+  /// One of `Model::tables`, as it is until the next change.
+  virtual const Table& table(uint32_t world, uint32_t index) = 0;
+
   // Between any two phases.
   virtual WorldState state(uint32_t world) = 0;
   /// As in `state`, but only this agent, or none if it is not alive. It costs a pass over the ids.

@@ -1,6 +1,7 @@
 #include "model/expr.h"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 namespace droves {
@@ -33,6 +34,7 @@ uint32_t own_uses(const Expr& expr) {
   switch (expr.form) {
     case Form::Constant:
     case Form::Same:
+    case Form::Point:
     case Form::Around:
     case Form::Operation: return 0;
     case Form::Param: return uses::kParam;
@@ -44,6 +46,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Noise:
     case Form::LookUp:
     case Form::TableSize:
+    case Form::Clear:
     case Form::WorldVar: return uses::kWorld;
     case Form::Aggregate: return uses::kAggregate;
     case Form::Slot:
@@ -60,6 +63,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Refused:
     case Form::Tally:
     case Form::Sum:
+    case Form::Memory:
     case Form::Count: return uses_of(expr.subject);
     case Form::Free: return uses::kFree | uses_of(expr.subject);
     case Form::Offset:
@@ -121,6 +125,17 @@ std::vector<ExprId> ExprPool::terms(ExprId id) const {
   std::vector<ExprId> all = terms(expr.args[0]);
   for (const ExprId term : terms(expr.args[1])) all.push_back(term);
   return all;
+}
+
+std::vector<ExprId> ExprPool::nodes_of(std::vector<ExprId> roots) const {
+  std::set<ExprId> seen;
+  while (!roots.empty()) {
+    const ExprId id = roots.back();
+    roots.pop_back();
+    if (id != kNoExpr && seen.insert(id).second)
+      roots.insert(roots.end(), nodes_[id].expr.args.begin(), nodes_[id].expr.args.end());
+  }
+  return {seen.begin(), seen.end()};
 }
 
 double ExprPool::evaluate(ExprId id, std::span<const double> params) const {

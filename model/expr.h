@@ -65,6 +65,8 @@ enum class Form : uint8_t {
   Same,  ///< Whether the subjects of `args`, two `Found`s of one kind, are one and the same agent.
   LookUp,  ///< At index `args[0]` of the model's table `index`: see `table_value`.
   TableSize,
+  Point,  ///< `args[0]` and `args[1]`, for a `Clear`. It has no value of its own.
+  Clear,  ///< Whether two `Point`s have a line of sight, in table `index`.
   /// The value of `args[0]`, which is a mean over a cell's neighbours. `args[1]` is one term.
   Around,
   // These read `subject`.
@@ -83,9 +85,11 @@ enum class Form : uint8_t {
   Distance,  ///< From its `holder`, as the phase began. A plain `Find`: as sensed.
   Offset,    ///< Likewise, along axis `index`, but always as the phase began.
   Found,
-  Count,  ///< A plain `Find` only, as is `Sum`.
-  Sum,    ///< `index` into the kind's sums.
-  Free,   ///< Not `Self`. The seats that were not held as Sense began.
+  Count,   ///< A plain `Find` only, as is `Sum`.
+  Sum,     ///< `index` into the kind's sums.
+  Memory,  ///< Of a sense's first part: the `MemoryWord` numbered `index`. The last is read as a
+           ///< truth.
+  Free,    ///< Not `Self`. The seats that were not held as Sense began.
   // Random numbers. Each depends on `stream`, the id of `subject`, and `salt`.
   Random,
   Luck,
@@ -94,6 +98,9 @@ enum class Form : uint8_t {
   ChildIndex,  ///< `index`, in the arguments of `spawn` and `breed`.
 };
 inline constexpr size_t kFormCount = static_cast<size_t>(Form::ChildIndex) + 1;
+
+/// What a sense that `remembers` keeps. The last is the tick on which it forgets.
+enum MemoryWord : uint8_t { kLastX, kLastY, kForgetsAt, kMemoryWords };
 
 /// What else a random number depends on.
 enum class Salt : uint8_t { None, OtherId, ChildIndex };
@@ -146,6 +153,8 @@ class ExprPool {
 
   /// Splits it at its outermost `and`s, in order. Without any, the one term is the expression.
   std::vector<ExprId> terms(ExprId id) const;
+  /// Every node of these expressions once, each after its arguments. Skips any `kNoExpr`.
+  std::vector<ExprId> nodes_of(std::vector<ExprId> roots) const;
   /// The value of an expression that uses nothing but params, in extended precision.
   double evaluate(ExprId id, std::span<const double> params) const;
 

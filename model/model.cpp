@@ -45,6 +45,22 @@ bool keeps_target(const Model& model, const Action& action) {
   return action.seat != Seat::None || (fixes_target(action) && can_last(model, action));
 }
 
+bool pursues(const Kind& kind, const Action& action) {
+  return kind.nav && fixes_target(action) && action.seat != Seat::Decision &&
+         !kind.senses[action.target.value()].link;
+}
+
+bool stores_target(const Model& model, const Kind& kind, const Action& action) {
+  return keeps_target(model, action) || pursues(kind, action);
+}
+
+std::vector<ExprId> terms_for_pursuit(const ExprPool& exprs, const Sense& sense) {
+  std::vector<ExprId> terms = exprs.terms(sense.where);
+  if (sense.in_square == kNoExpr) return terms;
+  for (const ExprId bound : exprs.terms(sense.in_square)) std::erase(terms, bound);
+  return terms;
+}
+
 bool takes_seats(const Kind& kind, Seat when) {
   return std::ranges::count(kind.actions, when, &Action::seat) != 0;
 }

@@ -231,6 +231,14 @@ struct Rule {
   Statements body;
 };
 
+/// One of the model's tables, which may differ from agent to agent.
+struct TableChoice {
+  std::vector<uint32_t> tables;
+  ExprId which = kNoExpr;  ///< Read on the agent, if there are several. Past the end is the last.
+
+  bool operator==(const TableChoice&) const = default;
+};
+
 /// A neighbour query. Its `when` and `within` may read senses of an earlier `round`. A sense that
 /// looks at a trait has one `Sense`, called a part, for each kind. Only the part with the best hit
 /// keeps it, and the first part holds its distance.
@@ -250,6 +258,18 @@ struct Sense {
   uint32_t round = 0;
   uint32_t parts = 1;  ///< In the first part, the number of parts. It is 0 in the others.
   std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
+  // Some of the terms of `where`. Each may be missing.
+  ExprId in_square = kNoExpr;
+  ExprId in_cone = kNoExpr;
+  ExprId in_sight = kNoExpr;
+  ExprId cone = kNoExpr;                  ///< The whole angle, for the viewer.
+  std::optional<Formula> remembers = {};  ///< For so many ticks. May be inf.
+  /// If its kind walks to what it finds and has walls, it skips those who are further than this
+  /// from the observer's region. It may read `other`.
+  ExprId walk_reach = kNoExpr;
+  /// If given, it skips those to whom there is no path, and the quickest to reach has the best
+  /// score.
+  std::optional<TableChoice> on_foot = {};
 };
 
 /// A sum over all the agents that pass a sense's filter.
@@ -391,18 +411,27 @@ struct Look {
   std::array<ExprId, 3> color = {kNoExpr, kNoExpr, kNoExpr};  ///< 0..255.
 };
 
+/// The navigation tables of a kind that walks on a map with walls or a pace.
+struct Navigation {
+  TableChoice ground;  ///< Where its centre may stand.
+  TableChoice paths;   ///< Where its whole body fits.
+  bool has_pace = false;
+  bool has_opaque = false;
+  bool is_dynamic = false;
+};
+
 struct Kind {
   std::string name;
   std::optional<Formula> limit;  ///< Read on the world, with no aggregates. May be inf.
   Formula turn;
   Formula seats;  ///< Evaluated as each tick's Sense begins. May be inf.
   std::optional<Formula> radius;
-  /// Its `NavGrid`, among `Model::tables`. Its speeds include its `pace`.
-  std::optional<uint32_t> nav;
-  bool offers_seats = false;  ///< Some action takes one, or some expression reads its `free`.
-  std::vector<Slot> slots;    ///< x, y, heading, the genes, then the vars.
+  std::optional<Navigation> nav;  ///< Its speeds include any `pace` that is the same on all tiles.
+  bool offers_seats = false;      ///< Some action takes one, or some expression reads its `free`.
+  std::vector<Slot> slots;        ///< x, y, heading, the genes, then the vars.
   /// Every slot once, each after those that its `start`, `min` and `max` read.
   std::vector<uint32_t> birth_order;
+  uint32_t placed_after = 0;  ///< So many of those are set before a newborn leaves a blocked tile.
   std::vector<Bag> bags;
   std::vector<Link> links;
   std::vector<Tally> tallies;
@@ -460,19 +489,35 @@ struct Event {
 /// Says how the host fills one of each world's terrain tables. An engine treats them all alike.
 struct TableSource {
   enum class Type : uint8_t {
-    Layer,    ///< Number `index`, for each tile.
-    Values,   ///< Of `condition`, for each tile.
-    NavGrid,  ///< See model/pathfinding/nav_grid.h. `condition` holds on the blocked tiles.
-              // Lists of tiles.
-    Where,    ///< Those that meet `condition`.
+    Layer,   ///< Number `index`, for each tile.
+    Values,  ///< Of `condition`, for each tile.
+    // These three are in the format of model/pathfinding/nav_table.h.
+    NavGrid,   ///< `condition` holds on the blocked tiles.
+    WideGrid,  ///< Table `index`, for a body whose radius is `condition`, which reads params alone.
+    Sight,     ///< Only `opaque`.
+    // Lists of tiles.
+    Where,  ///< Those that meet `condition`.
     Starts,
     Rings,  ///< The terrain's rings number `index`.
   };
 
   Type type = Type::Layer;
   uint32_t index = 0;
+  /// These expressions are read on a tile. The cell of grid `k` under it is the subject `Target`,
+  /// of kind `k`. Each may be missing.
   ExprId condition = kNoExpr;
   SiteId site = 0;
+  ExprId pace = kNoExpr;
+  ExprId opaque = kNoExpr;
+  bool is_dynamic = false;  ///< It reads cells or the world's vars: see model/dynamic_map.h.
+};
+
+/// What the dynamic tables read.
+struct MapInputs {
+  std::vector<uint32_t> vars;
+  std::vector<std::pair<KindId, uint32_t>> cells;  ///< A grid and a slot.
+
+  bool is_empty() const { return vars.empty() && cells.empty(); }
 };
 
 struct TerrainSource;  // Only the host reads it.
@@ -494,6 +539,9 @@ struct Model {
   std::vector<Metric> metrics;
   std::shared_ptr<const TerrainSource> terrain;  ///< Null if it has none.
   std::vector<TableSource> tables;               ///< Each after those that it reads.
+  uint32_t tile_columns = 0;
+  uint32_t tile_rows = 0;
+  MapInputs map_inputs;
   std::vector<LabelList> lists;
   std::vector<Event> events;
   std::vector<std::string> causes;  ///< Of death. Of several on one tick, the first here counts.
@@ -533,6 +581,12 @@ bool fixes_target(const Action& action);
 bool can_last(const Model& model, const Action& action);
 /// Whether the action can carry a fixed target from one tick to the next.
 bool keeps_target(const Model& model, const Action& action);
+/// Whether a walker on its way to the action's target keeps it through a detour.
+bool pursues(const Kind& kind, const Action& action);
+/// Whether either `keeps_target` or `pursues`.
+bool stores_target(const Model& model, const Kind& kind, const Action& action);
+/// The terms of a sense's filter that a pursued target must still pass, however far off it is.
+std::vector<ExprId> terms_for_pursuit(const ExprPool& exprs, const Sense& sense);
 /// Whether any of the kind's actions takes a seat in this way.
 bool takes_seats(const Kind& kind, Seat when);
 bool takes_seats(const Kind& kind);

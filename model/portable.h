@@ -24,6 +24,24 @@
 #define DROVES_CALLED_ON_GPU DROVES_INLINE
 #endif
 
+// Marks a function that is long, and so is inlined on neither.
+#ifdef __CUDACC__
+#define DROVES_CALLED DROVES_HD __noinline__ inline
+#elif defined(_MSC_VER)
+#define DROVES_CALLED __declspec(noinline) inline
+#else
+#define DROVES_CALLED __attribute__((noinline)) inline
+#endif
+
+// Before a short loop whose turns simplify once they are apart. A GPU has no registers for that.
+#if defined(__CUDACC__)
+#define DROVES_UNROLL_ON_CPU _Pragma("unroll 1")
+#elif defined(__GNUC__)
+#define DROVES_UNROLL_ON_CPU _Pragma("GCC unroll 16")
+#else
+#define DROVES_UNROLL_ON_CPU
+#endif
+
 // Marks a function that only GPU code may call when nvcc compiles it.
 #ifdef __CUDACC__
 #define DROVES_DEVICE __device__ __forceinline__

@@ -169,6 +169,8 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
     case Form::Dna:
       return whole_up_to(3 * std::floor(std::clamp<double>(type_of(expr.args[1], kinds).most, 0,
                                                            limits::kDnaLetters)));
+    case Form::Memory: return expr.index == kForgetsAt ? kTruth : inexact_in(0, span());
+    case Form::Clear:
     case Form::Same:
     case Form::Doing:
     case Form::Performing:
@@ -192,6 +194,7 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
       mean.most = term.most;
       return mean;
     }
+    case Form::Point:
     case Form::LookUp:
     case Form::Operation: return kAnyInexact;
   }

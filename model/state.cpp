@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/dna.h"
+#include "model/pathfinding/route_state.h"
 
 namespace droves {
 namespace {
@@ -46,9 +47,24 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
   fields.push_back({"action.order", Role::Order, 0, Type::Action});
   fields.push_back({"action.ordered", Role::Ordered, 0, Type::Whole, Span::Lasting, 1});
   if (any_action(kind, [&](const Action& action) {
-        return target_senses(kind, action).size() > 1 && keeps_target(model, action);
+        return target_senses(kind, action).size() > 1 && stores_target(model, kind, action);
       })) {
     fields.push_back({"action.target_part", Role::TargetPart});
+  }
+}
+
+void add_map_fields(const Kind& kind, std::vector<Field>& fields) {
+  if (kind.nav &&
+      (goes_to_goals(kind) || std::ranges::count(kind.actions, Move::Away, &Action::move) != 0)) {
+    for (uint32_t i = 0; i < pathfinding::Route::kWords - (kind.nav->is_dynamic ? 0 : 1); ++i)
+      fields.push_back({"self.route." + std::to_string(i), Role::Route, i});
+  }
+  for (uint32_t i = 0; i < kind.senses.size(); i += kind.senses[i].parts) {
+    if (!kind.senses[i].remembers) continue;
+    const std::string key = "senses." + kind.senses[i].name;
+    fields.push_back({key + ".last_x", Role::Memory, i * kMemoryWords + kLastX, Type::Float});
+    fields.push_back({key + ".last_y", Role::Memory, i * kMemoryWords + kLastY, Type::Float});
+    fields.push_back({key + ".forgets_at", Role::Memory, i * kMemoryWords + kForgetsAt});
   }
 }
 
@@ -163,6 +179,7 @@ std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   if (!kind.actions.empty()) add_action_fields(model, kind, fields);
   if (kind.occupies) fields.push_back({"self.cell", Role::Cell});
   add_mind_fields(kind, fields);
+  add_map_fields(kind, fields);
   add_family_fields(kind, fields);
   add_mid_tick_fields(model, kind, fields);
   add_low_parts(kind, fields);
@@ -215,7 +232,7 @@ std::optional<size_t> row_in(const Population& agents, uint64_t id) {
 }
 
 bool holds_targets(const Model& model, const Kind& kind) {
-  return any_action(kind, [&](const Action& action) { return keeps_target(model, action); });
+  return any_action(kind, [&](const Action& action) { return stores_target(model, kind, action); });
 }
 
 }  // namespace droves

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,8 @@ struct Field {
     LinkHigh,
     Tally,  ///< Number `index`.
     TallyLow,
+    Route,   ///< Word `index` of a `pathfinding::Route`.
+    Memory,  ///< Of sense `index / kMemoryWords`.
     Conceived,
     MateGene,  ///< The mate's slot or DNA word `index`, as `conceive` copied it.
     MateDna,
@@ -125,8 +128,8 @@ struct Population {
   std::vector<uint64_t> ids;  ///< Ascending.
   /// One for each of `fields_of`. Between ticks, the `MidTick` ones are empty.
   std::vector<std::vector<uint32_t>> columns;
-  /// The running action's fixed target, of the kind that `TargetPart` of its sense looks at. Empty
-  /// unless `holds_targets`.
+  /// The running action's fixed or pursued target, of the kind that `TargetPart` of its sense looks
+  /// at. Empty unless `holds_targets`.
   std::vector<Reference> targets;
   /// The agent that each sense found, from Sense up to Commit. At other times it is empty, as
   /// is the list of a sense that `picks` nobody.
@@ -153,14 +156,19 @@ class TargetKinds {
 /// Empty if it is not alive.
 std::optional<size_t> row_in(const Population& agents, uint64_t id);
 
-/// Whether an agent of this kind can carry a fixed target from one tick to the next.
+/// Whether an agent of this kind can carry a target from one tick to the next.
 bool holds_targets(const Model& model, const Kind& kind);
+
+/// Gives one of `Model::tables` as it is now.
+using TableReader = std::function<const Table&(uint32_t)>;
 
 struct WorldState {
   Setup setup;
   Clock clock;
   std::vector<double> vars;
   std::vector<Population> kinds;
+  /// For a state that lacks most of its agents, and so the cells that its map may read.
+  TableReader borrowed_tables = {};
 };
 
 /// The revision of the simulation's rules. Two builds with the same revision take any state to the

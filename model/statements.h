@@ -42,6 +42,12 @@ void for_each_statement(const Model& model, const Visit& visit) {
   }
 }
 
+/// Whether an agent's assignment to this slot is a step, which walls stop.
+inline bool is_step(const Statement& statement, uint32_t slot) {
+  return slot <= kY &&
+         (statement.assignment == Assignment::Add || statement.assignment == Assignment::Subtract);
+}
+
 /// The result of `=`, `+=`, `-=` or `*=` on an agent's number, before its bounds apply.
 template <class Real>
 Extended<Real> assigned(Assignment how, uint32_t slot, const NumberType& type, Extended<Real> old,

@@ -69,7 +69,7 @@ struct Terrain {
   size_t tiles() const { return size_t{columns} * rows; }
 };
 
-/// 32-bit words that the host computes for one world and the engine only reads: a layer as the bits
+/// 32-bit words that the host computes for one world and the device only reads: a layer as the bits
 /// of floats, a list of positions, or a `NavGrid`.
 using Table = std::vector<uint32_t>;
 
@@ -84,6 +84,7 @@ inline float table_value(const Table& table, float index) {
 struct Ground {
   std::shared_ptr<const Terrain> terrain;
   uint64_t seed = 0;  ///< That made the terrain. A run that is reseeded keeps it.
+  /// A dynamic one is as it would be if all the cells and vars that it reads were 0.
   std::vector<std::shared_ptr<const Table>> tables;
   std::vector<Diagnostic> warnings;
   std::shared_ptr<const Table> walls = {};  ///< The terrain's own `blocked`, if it has that key.

@@ -147,10 +147,10 @@ Agent make_newborn(World& world, KindId kind, const Birth& birth, const std::vec
     agent.generation = birth.inheritance->parent.generation + 1;
     inherit_dna(child, birth, *birth.inheritance);
   }
-  int coordinates = 0;
+  uint32_t done = 0;
   for (const uint32_t slot : declared.birth_order) {
     agent.slots[slot] = fitted(child, slot, first_value(child, birth, slot));
-    if (slot <= kY && ++coordinates == 2) leave_blocked_tile(child);
+    if (++done == declared.placed_after) leave_blocked_tile(child);
   }
   run_rules(child, declared.rules, Moment::Birth);
   return agent;
@@ -158,12 +158,13 @@ Agent make_newborn(World& world, KindId kind, const Birth& birth, const std::vec
 
 void commit(World& world) {
   remove_dead(world);
+  update_map(world);
   std::vector<size_t> first_newborn;
   for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
     first_newborn.push_back(world.kinds[kind].agents.size());
     add_newborns(world, kind);
   }
-  world.creating_grids = false;
+  if (std::exchange(world.creating_grids, false)) update_map(world);
   each_scope(world, leave_blocked_tile);
   settle_in_cells(world);
   for (KindId kind = 0; kind < world.kinds.size(); ++kind)

@@ -88,6 +88,12 @@ void visit_field(AnyAgent& agent, const Field& field, Visit visit) {
     case Field::Role::Tally: return visit(agent.tallies[field.index].high);
     case Field::Role::TallyLow: return visit(agent.tallies[field.index].low);
     case Field::Role::Cell: return visit(agent.cell);
+    case Field::Role::Route: return visit(word_of(agent.route, field.index));
+    case Field::Role::Memory: {
+      auto& memory = agent.memories[field.index / kMemoryWords];
+      if (field.index % kMemoryWords == kForgetsAt) return visit(memory.forgets_at);
+      return visit(field.index % kMemoryWords == kLastX ? memory.last.x : memory.last.y);
+    }
     case Field::Role::Conceived: return visit(agent.mate.present);
     case Field::Role::MateGene: return visit(agent.mate.slots[field.index].high);
     case Field::Role::MateGeneLow: return visit(agent.mate.slots[field.index].low);
@@ -159,6 +165,9 @@ World empty_world(const Model& model, const WorldState& state) {
   for (const Population& population : state.kinds) {
     world.kinds.emplace_back().next_id = population.next_id;
   }
+  world.tables = state.borrowed_tables
+                     ? state.borrowed_tables
+                     : lazy_tables(model, state.setup, [&] { return map_values_of(model, state); });
   return world;
 }
 

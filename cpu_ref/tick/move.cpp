@@ -63,7 +63,8 @@ Destination landing_on(const Agent& self, Point goal) {
 
 bool is_within_reach(const Scope& keys, Point goal) {
   const Point offset = offset_to(keys, goal);
-  return dot(offset, offset) <= keys.self->reach * keys.self->reach;
+  return dot(offset, offset) <= keys.self->reach * keys.self->reach &&
+         is_unobstructed(nav_grid_of(keys), keys.self->position(), goal);
 }
 
 /// Whether an agent is performing within reach of its goal, and so stays where it is.
@@ -170,7 +171,7 @@ void take_first_step(const Scope& keys, const Action& action, std::vector<Walker
 /// A chaser whose target has stepped out of reach goes after it, with what is left of its speed.
 void catch_up(const Scope& keys, Point target) {
   const Agent& self = *keys.self;
-  const float left = self.speed - self.moved;
+  const float left = self.speed - (uses_pathfinding(keys.own_kind()) ? self.spent : self.moved);
   if (!(left > 0) || is_within_reach(keys, target)) return;
   ++keys.world.coverage->second_steps;
   if (!uses_pathfinding(keys.own_kind())) return step_towards(keys, target, left);
@@ -179,8 +180,19 @@ void catch_up(const Scope& keys, Point target) {
     walk_further(keys, {pathfinding::MoveRequest::Mode::To, left, 0, target, self.reach});
 }
 
+/// A walker on a detour keeps its target: see `keep_pursuing` in sense.cpp.
+void note_pursuit(const Scope& keys, const Action& action) {
+  RunningAction& current = keys.self->current;
+  if (!pursues(keys.own_kind(), action) || current.status != Status::Chosen || current.seated)
+    return;
+  current.fixed_target.reset();
+  current.target_part = 0;
+  if ((keys.self->route.goal & pathfinding::Route::kIsDetour) != 0) keys.fix_target();
+}
+
 void close_in(const Scope& keys, const Action& action) {
   if (action.move != Move::To) return;
+  note_pursuit(keys, action);
   const Point goal = action.to ? keys.self->goal : keys.target->position();
   if (chases(keys.world.model, keys.own_kind(), action)) catch_up(keys, goal);
   keys.self->in_reach = is_within_reach(keys, goal);

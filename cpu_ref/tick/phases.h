@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "cpu_ref/tick/scope.h"
+#include "cpu_ref/tick/maps.h"
 #include "model/pathfinding/walk.h"
 #include "model/sums.h"
 
@@ -68,6 +68,8 @@ class NeighbourQuery {
   bool reaches(Point position) const;
   /// Candidates must come in order of id, so that the first of equals has the lowest.
   void consider(const Agent& other);
+  /// Whether all that keeps `other` from being found is this term of the filter, and maybe a wall.
+  bool is_hidden_by(ExprId term, const Agent& other);
   /// Stores the hit and the sums in the agent.
   void finish() const;
 
@@ -92,15 +94,6 @@ void take_senses(const Scope& scope, const std::function<void(uint32_t)>& query)
 void settle_in_cells(World& world);
 
 // Pathfinding and collision avoidance: see walk.cpp.
-
-/// Open ground, unless walls can block the kind.
-pathfinding::NavGrid nav_grid_of(const World& world, KindId kind);
-
-/// Whether the action, with these keys, can get within reach of its goal.
-bool can_reach(const Scope& keys, const Action& action, bool running);
-
-/// Moves an agent that is on a blocked tile to the nearest free point.
-void leave_blocked_tile(const Scope& scope);
 
 struct Walker {
   Scope scope;

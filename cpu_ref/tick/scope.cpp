@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cpu_ref/tick/lattice.h"
+#include "model/pathfinding/sight.h"
 #include "model/random.h"
 
 namespace droves::ref {
@@ -106,6 +107,22 @@ float noise(const Scope& scope, const Expr& expr) {
   return draws::noise(x, scope.value(expr.args[1]), low_word(key), high_word(key));
 }
 
+float is_clear(const Scope& scope, const Expr& expr) {
+  const pathfinding::NavGrid nav(scope.world.tables(expr.index).data());
+  const auto spot = [&](ExprId id) {
+    const Expr& point = scope.world.model.exprs[id];
+    ++scope.world.coverage->forms[static_cast<size_t>(point.form)];
+    return nav.spot_at({scope.value(point.args[0]), scope.value(point.args[1])});
+  };
+  return maths::number(has_line_of_sight(nav, spot(expr.args[0]), spot(expr.args[1])));
+}
+
+float memory(const Scope& scope, const Expr& expr) {
+  const SenseMemory& kept = scope.self->memories[expr.subject.which];
+  if (expr.index == kForgetsAt) return maths::number(scope.world.clock.tick < kept.forgets_at);
+  return expr.index == kLastX ? kept.last.x : kept.last.y;
+}
+
 uint32_t draw(const Scope& scope, const Expr& expr, uint32_t time) {
   const uint64_t id = expr.subject == Subject{} ? scope.id() : agent_of(scope, expr.subject).id;
   const uint64_t key = draws::key(draws::spread_seed(scope.world.setup.seed), expr.stream, time);
@@ -183,8 +200,10 @@ float Scope::value(ExprId id) const {
     case Form::Found: return maths::number(agent(expr.subject) != nullptr);
     case Form::Same: return maths::number(are_same(*this, expr));
     case Form::Noise: return noise(*this, expr);
-    case Form::LookUp:
-      return table_value(*world.setup.ground->tables[expr.index], value(expr.args[0]));
+    case Form::LookUp: return table_value(world.tables(expr.index), value(expr.args[0]));
+    case Form::Point: return 0;
+    case Form::Clear: return is_clear(*this, expr);
+    case Form::Memory: return memory(*this, expr);
     case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
     case Form::Around: return value(expr.args[0]);
     case Form::Refused: return whose().refused[expr.index];

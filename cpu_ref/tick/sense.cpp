@@ -38,6 +38,47 @@ void keep_best_part(const Scope& scope, uint32_t round) {
   }
 }
 
+/// The sense finds the target that the agent is pursuing, however far off, while that passes the
+/// rest of its filter.
+void keep_pursuing(const Scope& scope, uint32_t round) {
+  const Kind& kind = scope.own_kind();
+  const RunningAction& current = scope.self->current;
+  if (current.status != Status::Chosen || current.seated || !current.fixed_target) return;
+  const Action& action = kind.actions[current.action.value()];
+  if (!pursues(kind, action) || kind.senses[action.target.value()].round != round) return;
+  const uint32_t first = action.target.value();
+  const Sense& sense = kind.senses[first + current.target_part];
+  Scope pair = scope;
+  pair.other_kind = sense.of;
+  pair.other = scope.world.seen(sense.of, *current.fixed_target);
+  const auto holds = [&](ExprId term) { return pair.holds(term); };
+  if (pair.other == nullptr || !holds(sense.when) ||
+      !std::ranges::all_of(terms_for_pursuit(scope.world.model.exprs, sense), holds))
+    return;
+  const std::span parts = std::span(scope.self->hits).subspan(first, kind.senses[first].parts);
+  if (parts[current.target_part].id != current.fixed_target) ++scope.world.coverage->pursuits;
+  for (SenseHit& part : parts) {
+    part.id.reset();
+    part.distance =
+        maths::sqrt(scope.world.squared_distance(scope.self->position(), pair.other->position()));
+  }
+  parts[current.target_part].id = current.fixed_target;
+}
+
+void remember(const Scope& scope, uint32_t round) {
+  const std::vector<Sense>& senses = scope.own_kind().senses;
+  for (uint32_t first = 0; first < senses.size(); first += senses[first].parts) {
+    const std::optional<Formula>& ticks = senses[first].remembers;
+    for (uint32_t part = 0; ticks && senses[first].round == round && part < senses[first].parts;
+         ++part) {
+      if (const Agent* found = scope.agent({Who::Find, first + part}))
+        scope.self->memories[first] = {
+            found->position(),
+            maths::saturating_add(scope.world.clock.tick + 1, scope.count_bound(*ticks))};
+    }
+  }
+}
+
 }  // namespace
 
 NeighbourQuery::NeighbourQuery(const Scope& scope, uint32_t sense)
@@ -71,10 +112,9 @@ void NeighbourQuery::consider(const Agent& other) {
   if (sense_.of == scope_.kind && other.id == scope_.id()) return;
   scope_.other = &other;
   if (!reaches(other.position())) return;
-  const pathfinding::NavGrid nav = nav_grid_of(scope_.world, scope_.kind);
-  if (nav.region(other.position()) != nav.region(scope_.self->position()) ||
-      !scope_.holds(sense_.where))
-    return;
+  if (!scope_.holds(sense_.where) || !is_in_walking_range(scope_, sense_)) return;
+  const float walk = sense_.on_foot ? travel_cost_of(scope_, *sense_.on_foot) : 0;
+  if (walk == pathfinding::kNoPath) return;
 
   ++hit_.count;
   for (auto& [index, sum] : sums_) {
@@ -82,9 +122,18 @@ void NeighbourQuery::consider(const Agent& other) {
     sum += ExactSum::of(scope_.checked(scope_.value_for(type, term.expr), term.site));
   }
   const float squared = squared_distance_to(other.position());
-  const SenseHit offer = {other.id, maths::sqrt(squared), hit_.count, squared,
-                          sense_.best ? scope_.checked_exact(*sense_.best) : DoubleFloat{}};
+  SenseHit offer = {other.id, maths::sqrt(squared), hit_.count, squared};
+  if (sense_.best)
+    offer.score = sense_.on_foot ? DoubleFloat{0 - walk} : scope_.checked_exact(*sense_.best);
   if (is_better(offer, hit_)) hit_ = offer;
+}
+
+bool NeighbourQuery::is_hidden_by(ExprId term, const Agent& other) {
+  if (term == kNoExpr || (sense_.of == scope_.kind && other.id == scope_.id())) return false;
+  scope_.other = &other;
+  return std::ranges::all_of(scope_.world.model.exprs.terms(sense_.where), [&](ExprId each) {
+    return each == term ? !scope_.holds(each) : each == sense_.in_sight || scope_.holds(each);
+  });
 }
 
 void NeighbourQuery::finish() const {
@@ -101,6 +150,8 @@ void take_senses(const Scope& scope, const std::function<void(uint32_t)>& query)
       if (senses[i].round == round) query(i);
     }
     keep_best_part(scope, round);
+    keep_pursuing(scope, round);
+    remember(scope, round);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cpu_ref/tick/links.h"
+#include "cpu_ref/tick/maps.h"
 #include "model/dna.h"
 #include "model/geometry.h"
 #include "model/statements.h"
@@ -26,8 +27,12 @@ void assign_world_var(const Scope& scope, const Statement& statement, uint32_t i
 void assign_slot(const Scope& scope, const Statement& statement, uint32_t index) {
   const NumberType& type = scope.own_kind().slots[index].type;
   DoubleFloat& slot = scope.self->slots[index];
-  const DoubleFloat result = assigned(statement.assignment, index, type, slot,
-                                      scope.value_for(type, statement.value.expr));
+  const DoubleFloat operand = scope.value_for(type, statement.value.expr);
+  DoubleFloat result = assigned(statement.assignment, index, type, slot, operand);
+  if (is_step(statement, index)) {
+    const float by = statement.assignment == Assignment::Add ? operand.high : -operand.high;
+    if (const std::optional<float> stop = wall_on_step(scope, index, by)) result = {*stop};
+  }
   if (scope.is_writable(result.high, statement.value.site)) slot = fitted(scope, index, result);
 }
 

@@ -15,35 +15,19 @@ void put(const Scope& scope, Point position, Point low) {
 
 pathfinding::StepResult step_of(const Scope& scope, pathfinding::MoveRequest request) {
   request.low = low_parts(*scope.self);
-  pathfinding::RouteCache cache;
+  const Kind& kind = scope.own_kind();
+  if (kind.nav && kind.radius)
+    request.radius = maths::max(maths::storable(scope.value(kind.radius->expr)), 0);
+  request.reviews = kind.nav && kind.nav->is_dynamic &&
+                    (scope.world.clock.tick + scope.id()) % pathfinding::kTicksBetweenReviews == 0;
+  Agent& self = *scope.self;
   const pathfinding::StepResult step =
-      walk(nav_grid_of(scope.world, scope.kind), scope.self->position(), request, cache);
-  if (cache.from != cache.to) ++scope.world.coverage->detours;
+      walk(nav_grid_of(scope), maps_of(scope), self.position(), request, self.route);
+  if (self.route.bends[0] != 0) ++scope.world.coverage->detours;
   return step;
 }
 
 }  // namespace
-
-pathfinding::NavGrid nav_grid_of(const World& world, KindId kind) {
-  const std::optional<uint32_t>& table = world.model.kinds[kind].nav;
-  return {table ? world.setup.ground->tables[*table]->data() : nullptr, world.setup.width,
-          world.setup.height, world.model.world.wraps};
-}
-
-bool can_reach(const Scope& keys, const Action& action, bool running) {
-  if (action.move != Move::To || !keys.own_kind().nav) return true;
-  const Point goal = action.to ? (running ? keys.at_choice() : keys).point(*action.to, false)
-                               : keys.target->position();
-  const float reach = maths::max(maths::storable(keys.value(action.reach.expr)), 0);
-  return nav_grid_of(keys.world, keys.kind).can_reach(keys.self->position(), goal, reach);
-}
-
-void leave_blocked_tile(const Scope& scope) {
-  const Point nearest = nav_grid_of(scope.world, scope.kind).nearest_free(scope.self->position());
-  std::vector<DoubleFloat>& slots = scope.self->slots;
-  if (nearest.x != slots[kX].high) slots[kX] = {nearest.x};
-  if (nearest.y != slots[kY].high) slots[kY] = {nearest.y};
-}
 
 void walk_further(const Scope& scope, const pathfinding::MoveRequest& request) {
   const pathfinding::StepResult step = step_of(scope, request);
@@ -65,6 +49,7 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
     put(scope, step.position, step.low);
     scope.self->slots[kHeading] = {step.heading};
     scope.self->moved = step.moved;
+    scope.self->spent = step.spent;
     if (body_of.contains(scope.self)) bodies[body_of[scope.self]].intent = step.intent;
   }
 
@@ -72,7 +57,7 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
     if (!body_of.contains(scope.self)) continue;
     const pathfinding::Body& own = bodies[body_of[scope.self]];
     if (!avoids_others(own)) continue;
-    const pathfinding::NavGrid nav = nav_grid_of(world, scope.kind);
+    const pathfinding::NavGrid nav = nav_grid_of(scope);
     pathfinding::Avoidance avoidance(nav, own, request.mode == pathfinding::MoveRequest::Mode::To,
                                      request.goal);
     for (const pathfinding::Body& other : bodies) {

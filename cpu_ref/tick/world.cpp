@@ -32,6 +32,7 @@ Agent blank_agent(const Kind& kind, uint64_t id) {
   agent.refused.resize(kind.actions.size());
   agent.cursors.resize(kind.brain.nodes.size());
   agent.hits.resize(kind.senses.size());
+  agent.memories.resize(kind.senses.size());
   agent.sums.resize(kind.sums.size());
   agent.links.resize(kind.links.size());
   agent.tallies.resize(kind.tallies.size());

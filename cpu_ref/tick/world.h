@@ -11,8 +11,9 @@
 
 #include "cpu_ref/reference.h"
 #include "model/agent_events.h"
+#include "model/dynamic_map.h"
 #include "model/engine.h"
-#include "model/pathfinding/nav_grid.h"
+#include "model/pathfinding/route_state.h"
 #include "model/precision.h"
 
 namespace droves::ref {
@@ -37,7 +38,7 @@ struct RunningAction {
   uint32_t lag = 0;
   Clock chosen = {};
   std::optional<uint32_t> leader = {};
-  std::optional<uint64_t> fixed_target = {};
+  std::optional<uint64_t> fixed_target = {};  ///< Or one that it pursues.
   bool seated = false;
   std::optional<uint32_t> goal = {};
   uint32_t target_part = 0;
@@ -60,6 +61,12 @@ struct Mate {
   std::vector<uint8_t> dna;
 };
 
+/// What a sense that `remembers` keeps.
+struct SenseMemory {
+  Point last;
+  uint32_t forgets_at = 0;
+};
+
 struct Agent {
   uint64_t id = 0;
   std::vector<DoubleFloat> slots;
@@ -78,6 +85,8 @@ struct Agent {
   std::vector<DoubleFloat> tallies;
   Mate mate;
   uint32_t cell = 0;  ///< As `Field::Role::Cell` says.
+  pathfinding::Route route;
+  std::vector<SenseMemory> memories;  ///< By sense.
 
   // For the activity counters: the action that it last gave up for another, and when.
   std::optional<uint32_t> former;
@@ -92,6 +101,7 @@ struct Agent {
   std::optional<Point> goal_low;  ///< The low part of `goal`, if it has one.
   float reach = 0;
   float speed = 0;
+  float spent = 0;        ///< Of its speed, by its first step.
   float radius = 0;       ///< As Move began.
   bool in_reach = false;  ///< As Move ended.
   float seats = 0;        ///< The seats that it offers, and those that were free, as Sense began.
@@ -177,6 +187,11 @@ struct World {
   /// If given, the kinds' tables are empty, and this looks agents up instead.
   std::function<const Agent*(KindId, uint64_t)> outside = {};
   Precision precision{model};
+  /// The map as of the last commit, and what it was made from.
+  TableReader tables = {};
+  MapValues map_values = {};
+  /// It is filled when first needed. Worlds that run in turn may share it.
+  std::shared_ptr<std::vector<uint32_t>> search_pool = std::make_shared<std::vector<uint32_t>>();
 
   /// Takes the copy of every agent that the others will read.
   void begin_phase();

@@ -50,6 +50,7 @@ std::string coverage_text(const Coverage& coverage) {
                      {"  plans of several steps", std::to_string(total.long_plans)},
                      {"  seam crossings", std::to_string(total.seam_crossings)},
                      {"  steps round walls", std::to_string(total.detours)},
+                     {"  changes of the map", std::to_string(total.map_changes)},
                      {"  steps round others", std::to_string(total.bent_steps)},
                      {"  second steps of chasers", std::to_string(total.second_steps)},
                      {"  results beyond float32", std::to_string(total.low_parts)},

@@ -11,7 +11,6 @@
 #include "cpu_ref/trace.h"
 #include "host/format/text.h"
 #include "host/sim/simulation.h"
-#include "host/terrain/pathfinding/whole_path.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -34,19 +33,6 @@ void pass_dawn(const Scenario& scenario, WorldState& state) {
   state = {};
   engine->run(Phase::Dawn);
   state = engine->state(0);
-}
-
-std::vector<std::array<float, 2>> route_of(const Model& model, const Setup& setup, const Kind& kind,
-                                           const Action& action, const Explanation& agent) {
-  if (!kind.nav || action.move != Move::To) return {};
-  const pathfinding::NavGrid nav(setup.ground->tables[*kind.nav]->data(), setup.width, setup.height,
-                                 model.world.wraps);
-  const auto [x, y] =
-      agent.point ? *agent.point : std::array{agent.target.value().x, agent.target.value().y};
-  std::vector<std::array<float, 2>> route;
-  for (const pathfinding::Vec bend : whole_path(nav, {agent.info.x, agent.info.y}, {x, y}))
-    route.push_back({bend.x, bend.y});
-  return route;
 }
 
 std::vector<IncomingLinks> holders_of(const Model& model, const WorldState& state, KindId of,
@@ -177,11 +163,16 @@ class ExplanationBuilder {
     report.of = declared.parts > 1 ? written.of : model_.kinds[declared.of].name;
     report.range = trace_.senses[first].within;
     report.active = trace_.senses[first].active;
+    report.needs_sight = declared.in_sight != kNoExpr;
+    if (trace_.senses[first].cone >= 0) report.cone = trace_.senses[first].cone;
+    report.remembered = trace_.senses[first].remembered;
     const auto action = source_.actions.find(name);
     const bool is_advert = action != source_.actions.end() && action->second.is_advert;
     report.filtered = is_advert ? action->second.when.has_value() : written.has_filter;
     for (const ref::SenseTrace& part : std::span(trace_.senses).subspan(first, declared.parts)) {
       report.count += part.count;
+      report.outside_cone += part.outside_cone;
+      report.behind_walls += part.behind_walls;
       if (part.find) report.find = sighting(part.find);
     }
     return report;
@@ -232,7 +223,10 @@ class ExplanationBuilder {
     if (gate && !trace_.senses[action.target.value()].active)
       return fmt::format("the sense '{}' is off: when = {} does not hold", sense.name, *gate);
     const ActionSource& written = source_.actions.at(action.name);
-    if (!written.is_advert) return fmt::format("the sense '{}' found nothing", sense.name);
+    if (const std::string hidden = hidden_text(this->sense(action.target.value()));
+        !written.is_advert)
+      return fmt::format("the sense '{}' found nothing{}{}", sense.name, hidden.empty() ? "" : ": ",
+                         hidden);
     // An advert's sense skips the offers that could not be taken up.
     return fmt::format("no {} is in range{}{}{}", model_.kinds[sense.of].name,
                        action.seat == Seat::Decision ? " with a free seat" : "",
@@ -351,6 +345,15 @@ class ExplanationBuilder {
 
 }  // namespace
 
+std::string hidden_text(const SenseReport& sense) {
+  std::vector<std::string> parts;
+  if (sense.behind_walls != 0) parts.push_back(fmt::format("a wall hides {}", sense.behind_walls));
+  if (sense.outside_cone != 0)
+    parts.push_back(fmt::format("{} {} outside its cone", sense.outside_cone,
+                                sense.outside_cone == 1 ? "is" : "are"));
+  return fmt::format("{}", fmt::join(parts, ", and "));
+}
+
 std::string plan_text(const GoalReport& goal) {
   if (goal.met) return "met already";
   if (goal.priority <= 0) return "not wanted now";
@@ -368,10 +371,8 @@ std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
   pass_dawn(scenario, state);
   const std::optional<ref::Trace> trace = ref::trace(model, state, kind, agent.id);
   if (!trace) return std::nullopt;
-  const Kind& declared = model.kinds[kind];
   Explanation all = ExplanationBuilder(scenario, kind, *trace, state.clock).run(agent.id);
-  if (trace->choice)
-    all.route = route_of(model, state.setup, declared, declared.actions[*trace->choice], all);
+  all.route = trace->route;
   all.world = world_vars(model, state);
   all.linked_from = holders_of(model, state, kind, agent.id);
   return all;

@@ -50,7 +50,16 @@ struct SenseReport {
   uint32_t count = 0;  ///< How many passed.
   std::optional<SeenAgent> find;
   bool filtered = false;  ///< It has a `where`.
+  bool needs_sight = false;
+  std::optional<float> cone;  ///< The whole angle.
+  // How many more would pass, but for the cone and but for walls.
+  uint32_t outside_cone = 0;
+  uint32_t behind_walls = 0;
+  std::optional<std::array<float, 2>> remembered;  ///< Where it last found one, if it finds none.
 };
+
+/// Such as "a wall hides 2". Empty if neither walls nor the cone hide anybody.
+std::string hidden_text(const SenseReport& sense);
 
 struct Consideration {
   std::string text;  ///< As written.

@@ -65,6 +65,8 @@ JsonText sense_json(const SenseReport& sense) {
                  {"within", sense.range},
                  {"active", sense.active},
                  {"count", sense.count},
+                 {"behind_walls", sense.behind_walls},
+                 {"outside_cone", sense.outside_cone},
                  {"find", seen_json(sense.find)}});
 }
 

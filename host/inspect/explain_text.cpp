@@ -86,9 +86,13 @@ std::string links_text(const Explanation& explanation) {
 std::string senses_text(const std::vector<SenseReport>& senses) {
   TextTable table = {{"sense", "of", "within", "count", "finds"}};
   for (const SenseReport& sense : senses) {
-    const std::string nothing = sense.active ? "nothing" : "nothing: it is switched off";
-    table.push_back({sense.name, sense.of, rounded_text(sense.range), std::to_string(sense.count),
-                     sense.find ? sighting_text(*sense.find) : nothing});
+    std::string finds = sense.active ? "nothing" : "nothing: it is switched off";
+    if (sense.find) finds = sighting_text(*sense.find);
+    if (const std::string hidden = hidden_text(sense); !hidden.empty()) finds += "; " + hidden;
+    if (const auto& last = sense.remembered)
+      finds += "; it remembers " + place_text((*last)[0], (*last)[1]);
+    table.push_back(
+        {sense.name, sense.of, rounded_text(sense.range), std::to_string(sense.count), finds});
   }
   return senses.empty() ? "" : "\n" + table_text(table, "<<>><");
 }

@@ -20,6 +20,7 @@ inline constexpr auto kMoments =
     std::to_array<std::string_view>({"dawn", "tick", "dusk", "birth", "death"});
 inline constexpr auto kPlaces = std::to_array<std::string_view>({"random", "edge", "starts"});
 inline constexpr auto kRanges = std::to_array<std::string_view>({"circle", "square"});
+inline constexpr auto kNearness = std::to_array<std::string_view>({"air", "walk"});
 inline constexpr auto kShapes =
     std::to_array<std::string_view>({"disc", "square", "triangle", "diamond"});
 inline constexpr auto kMoves = std::to_array<std::string_view>({"stay", "to", "away", "wander"});
@@ -128,7 +129,9 @@ inline constexpr auto kTerrain = std::to_array<Key>({
      "A tile has the biome whose colour is nearest to its own. A blend goes to a biome beside it"},
     {"starts", list_of(kPair), "Up to 16 places, each [x, y]"},
     {"blocked", kExpression, "Walkers never stand on a tile where this holds"},
-    {"pace", kExpression, "Multiplies the speed of a step that begins on a tile. Default: 1"},
+    {"pace", kExpression, "Multiplies a walker's speed on a tile. Default: 1"},
+    {"opaque", kExpression,
+     "A tile where this holds stops sight and reach. Default: blocked, and not water"},
     {"road", table(kRoad), "A closed road on level ground"},
     {"rows", list_of(kText), "The map from the top, with a symbol for each tile"},
     {"symbols",
@@ -200,6 +203,11 @@ inline constexpr auto kSense = std::to_array<Key>({
     {"when", kExpression, "While this is false it finds nobody. It may read other senses"},
     {"where", kExpression, "A test of each candidate, which is `other`, at `distance`"},
     {"best", kExpression, "A score for each candidate. Default: the nearest wins"},
+    {"by", choice(kNearness), "With walk, the nearest is the quickest to walk to. Default: air"},
+    {"sight", kBoolean, "It finds only those in line of sight. Default: false"},
+    {"cone", kExpression, "The whole angle round the heading in which it finds anybody"},
+    {"remembers", kExpression,
+     "For so many ticks, it keeps the place where it last found somebody"},
 });
 
 /// What actions and adverts have in common.

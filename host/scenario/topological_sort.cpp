@@ -7,8 +7,6 @@
 #include <string>
 #include <utility>
 
-#include "host/terrain/ground.h"
-
 namespace droves::loader {
 namespace {
 
@@ -61,7 +59,7 @@ std::vector<uint32_t> dependency_order(const std::vector<DependencyNode>& list,
 
 std::vector<uint32_t> indices_read(const ExprPool& pool, std::vector<ExprId> exprs, Form form) {
   std::set<uint32_t> indices;
-  for (const ExprId id : nodes_of(pool, std::move(exprs))) {
+  for (const ExprId id : pool.nodes_of(std::move(exprs))) {
     if (pool[id].form == form) indices.insert(pool[id].index);
   }
   return {indices.begin(), indices.end()};

@@ -16,14 +16,15 @@ namespace {
 
 /// All that decides what a running action of this kind, or its brain, keeps from tick to tick.
 auto shape_of_actions(const Model& model, const Kind& kind) {
-  std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, Seat>> actions;
+  std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, bool, Seat>> actions;
   actions.reserve(kind.actions.size());
   for (const Action& action : kind.actions) {
     std::string targets;
     for (const Sense& part : target_senses(kind, action))
       targets += model.kinds[part.of].name + " ";
     actions.emplace_back(action.name, targets, fixes_target(action), can_last(model, action),
-                         draws_at_choice(model, action), action.patience.has_value(), action.seat);
+                         draws_at_choice(model, action), action.patience.has_value(),
+                         pursues(kind, action), action.seat);
   }
   std::vector<std::string> goals;
   goals.reserve(kind.brain.goals.size());

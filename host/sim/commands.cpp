@@ -60,8 +60,10 @@ bool set_in_place(const RunningWorld& world, std::span<const Command> settings) 
 }
 
 WorldState without_agents(const RunningWorld& world) {
-  return {world.setup, world.engine.clock(0), world.engine.vars(0),
-          std::vector<Population>(world.model.kinds.size())};
+  return {
+      world.setup, world.engine.clock(0), world.engine.vars(0),
+      std::vector<Population>(world.model.kinds.size()),
+      [&engine = world.engine](uint32_t index) -> const Table& { return engine.table(0, index); }};
 }
 
 /// Of one agent. `before` has none if it is new.

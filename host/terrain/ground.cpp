@@ -4,87 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <map>
-#include <set>
 #include <utility>
 
 #include "host/platform/per_thread.h"
-#include "host/terrain/pathfinding/build.h"
 #include "model/float_mode.h"
-#include "model/random.h"
+#include "model/pathfinding/nearest.h"
+#include "model/tile_reader.h"
 
 namespace droves {
 namespace {
-
-/// It chooses the operation once, so that the loop can vectorise.
-void apply_to_row(Op op, const float* as, const float* bs, const float* cs, std::span<float> out) {
-  const auto each = [&](auto operation) {
-    for (size_t i = 0; i < out.size(); ++i) out[i] = operation(as[i], bs[i], cs[i]);
-  };
-  switch (op) {
-#define DROVES_X(name, spelling, arity, formula) \
-  case Op::name:                                 \
-    return each(                                 \
-        [](float a, [[maybe_unused]] float b, [[maybe_unused]] float c) { return formula; });
-    DROVES_OPS(DROVES_X)
-#undef DROVES_X
-  }
-}
-
-bool varies_by_row(const Expr& leaf) {
-  return leaf.form == Form::LookUp || leaf.form == Form::Noise ||
-         (leaf.form == Form::Slot && leaf.index != kX);
-}
-
-/// Works an expression out for a row of tiles at a time, from the first row on.
-class RowReader {
- public:
-  RowReader(const Model& model, const Setup& setup, const Ground& ground, ExprId root)
-      : exprs_(model.exprs), setup_(setup), ground_(ground), nodes_(nodes_of(exprs_, {root})) {
-    for (const ExprId id : nodes_) values_[id].resize(ground.terrain->columns);
-    values_[kNoExpr].resize(ground.terrain->columns);
-  }
-
-  const std::vector<float>& read(uint32_t row) {
-    for (const ExprId id : nodes_) {
-      const Expr& expr = exprs_[id];
-      const std::vector<float>& a = values_[expr.args[0]];
-      const std::vector<float>& b = values_[expr.args[1]];
-      const std::vector<float>& c = values_[expr.args[2]];
-      std::vector<float>& out = values_[id];
-      if (expr.form == Form::Operation) {
-        apply_to_row(expr.op, a.data(), b.data(), c.data(), out);
-      } else if (row == 0 || varies_by_row(expr)) {
-        for (uint32_t column = 0; column < out.size(); ++column)
-          out[column] = leaf(expr, a[column], b[column], column, row);
-      }
-    }
-    return values_[nodes_.back()];
-  }
-
- private:
-  float leaf(const Expr& expr, float a, float b, uint32_t column, uint32_t row) const {
-    if (expr.form == Form::Constant) return expr.value;
-    if (expr.form == Form::Param) return setup_.params[expr.index];
-    if (expr.form == Form::Width) return setup_.width;
-    if (expr.form == Form::Height) return setup_.height;
-    if (expr.form == Form::LookUp) return table_value(*ground_.tables[expr.index], a);
-    if (expr.form == Form::Noise) {
-      const uint64_t key = draws::key(draws::spread_seed(setup_.seed), expr.stream, 0);
-      return draws::noise(a, b, low_word(key), high_word(key));
-    }
-    const Terrain& terrain = *ground_.terrain;
-    return expr.index == kX ? middle_of(static_cast<float>(column), setup_.width,
-                                        static_cast<float>(terrain.columns))
-                            : middle_of(static_cast<float>(row), setup_.height,
-                                        static_cast<float>(terrain.rows));
-  }
-
-  const ExprPool& exprs_;
-  const Setup& setup_;
-  const Ground& ground_;
-  std::vector<ExprId> nodes_;
-  std::map<ExprId, std::vector<float>> values_;
-};
 
 Table as_table(const auto& numbers) {
   Table table(numbers.size());
@@ -128,13 +56,54 @@ Table tiles_in_rings(const Model& model, const Ground& ground, const TableSource
           rings.name, ground.seed));
 }
 
-Table nav_grid_table(const Model& model, const Setup& setup, const Ground& ground,
-                     const TableSource& source) {
-  const terrain::Field values = over_tiles(model, setup, ground, source.condition);
-  std::vector<uint8_t> blocked(values.size());
-  std::ranges::transform(values, blocked.begin(), [](float value) { return maths::holds(value); });
-  return pathfinding::build_nav_grid(ground.terrain->columns, ground.terrain->rows,
-                                     model.world.wraps, blocked, model.sites[source.site].location);
+pathfinding::TileRect row_of_map(const Model& model, uint32_t row) {
+  return {{0, static_cast<int32_t>(row)},
+          {static_cast<int32_t>(model.tile_columns), static_cast<int32_t>(row + 1)}};
+}
+
+pathfinding::NavShape shape_of(const Model& model, const Setup& setup, const TableSource& source) {
+  return {model.tile_columns,
+          model.tile_rows,
+          setup.width,
+          setup.height,
+          model.world.wraps,
+          source.pace != kNoExpr,
+          source.type != TableSource::Type::Sight};
+}
+
+Table nav_table(const Model& model, const Setup& setup, const Ground& ground,
+                const TableSource& source) {
+  pathfinding::NavEditor editor(shape_of(model, setup, source));
+  TileReader reader(model, setup, {source.condition, source.opaque, source.pace}, ground);
+  for (uint32_t row = 0; row < model.tile_rows; ++row) {
+    reader.read(row_of_map(model, row));
+    editor.set(row_of_map(model, row), {reader.values(source.condition),
+                                        reader.values(source.opaque), reader.values(source.pace)});
+  }
+  editor.finish();
+  Table table = editor.table().release();
+  if (source.type == TableSource::Type::Sight || source.is_dynamic ||
+      pathfinding::nearest_tile(table.data(), {}, maths::infinity(), {}).is_found())
+    return table;
+  throw InputError(model.sites[source.site].location,
+                   "every tile is blocked or has no pace, so there is nowhere to walk");
+}
+
+uint32_t body_width_of(const Model& model, const Setup& setup, const TableSource& source) {
+  return pathfinding::body_width(
+      static_cast<float>(model.exprs.evaluate(source.condition, setup.params)),
+      setup.width / static_cast<float>(model.tile_columns));
+}
+
+Table wide_table(const Model& model, const Setup& setup, const Ground& ground,
+                 const TableSource& source) {
+  pathfinding::NavShape shape = shape_of(model, setup, model.tables[source.index]);
+  shape.body_width = body_width_of(model, setup, source);
+  pathfinding::NavEditor editor(shape);
+  const pathfinding::NavGrid narrow(ground.tables[source.index]->data());
+  for (uint32_t sector = 0; sector < narrow.sector_count(); ++sector) editor.follow(narrow, sector);
+  editor.finish();
+  return editor.table().release();
 }
 
 Table make_table(const Model& model, const Setup& setup, const Ground& ground,
@@ -147,7 +116,9 @@ Table make_table(const Model& model, const Setup& setup, const Ground& ground,
                                         setup.width, setup.height, model.world.wraps));
     case TableSource::Type::Values:
       return as_table(over_tiles(model, setup, ground, source.condition));
-    case TableSource::Type::NavGrid: return nav_grid_table(model, setup, ground, source);
+    case TableSource::Type::NavGrid:
+    case TableSource::Type::Sight: return nav_table(model, setup, ground, source);
+    case TableSource::Type::WideGrid: return wide_table(model, setup, ground, source);
     case TableSource::Type::Starts: return as_table(ground.terrain->starts);
     case TableSource::Type::Rings: return tiles_in_rings(model, ground, source);
     case TableSource::Type::Where: break;
@@ -160,8 +131,18 @@ std::vector<uint64_t> inputs_of(const Model& model, const Setup& setup, const Gr
                                 const TableSource& source) {
   std::vector<uint64_t> inputs;
   if (source.type == TableSource::Type::Rings) inputs.push_back(ground.seed);
-  for (const ExprId id : nodes_of(model.exprs, {source.condition})) {
+  const auto add_inputs_of = [&](uint32_t table) {
+    std::ranges::copy(inputs_of(model, setup, ground, model.tables[table]),
+                      std::back_inserter(inputs));
+  };
+  if (source.type == TableSource::Type::WideGrid) {
+    add_inputs_of(source.index);
+    inputs.push_back(body_width_of(model, setup, source));
+    return inputs;
+  }
+  for (const ExprId id : model.exprs.nodes_of({source.condition, source.pace, source.opaque})) {
     const Expr& expr = model.exprs[id];
+    if (expr.form == Form::LookUp) add_inputs_of(expr.index);
     if (expr.form == Form::Param) inputs.push_back(to_bits(setup.params[expr.index]));
     if (expr.form == Form::Noise) inputs.push_back(setup.seed);
   }
@@ -237,6 +218,10 @@ std::shared_ptr<const Ground> make_ground(const Model& model, const Setup& setup
     const size_t nth = inputs.size();
     inputs.push_back(inputs_of(model, setup, ground, table));
     const bool known = last && last->terrain == ground.terrain && last_inputs[nth] == inputs[nth];
+    if (table.type == TableSource::Type::WideGrid && body_width_of(model, setup, table) == 1) {
+      ground.tables.push_back(ground.tables[table.index]);
+      continue;
+    }
     ground.tables.push_back(
         known ? last->tables[nth]
               : std::make_shared<const Table>(make_table(model, setup, ground, table)));
@@ -264,33 +249,14 @@ bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next) {
   });
 }
 
-std::vector<ExprId> nodes_of(const ExprPool& exprs, std::vector<ExprId> roots) {
-  std::set<ExprId> seen;
-  while (!roots.empty()) {
-    const ExprId id = roots.back();
-    roots.pop_back();
-    if (id != kNoExpr && seen.insert(id).second)
-      roots.insert(roots.end(), exprs[id].args.begin(), exprs[id].args.end());
-  }
-  return {seen.begin(), seen.end()};
-}
-
-bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr) {
-  return std::ranges::all_of(nodes_of(exprs, {expr}), [&](ExprId id) {
-    const Expr& node = exprs[id];
-    if (node.form == Form::Slot) return node.subject == Subject{} && node.index <= kY;
-    constexpr std::array kFixed = {Form::Constant, Form::Param,  Form::Operation, Form::Width,
-                                   Form::Height,   Form::LookUp, Form::Noise};
-    return std::ranges::count(kFixed, node.form) != 0;
-  });
-}
-
 terrain::Field over_tiles(const Model& model, const Setup& setup, const Ground& ground,
                           ExprId expr) {
-  RowReader reader(model, setup, ground, expr);
+  TileReader reader(model, setup, {expr}, ground);
   terrain::Field values(ground.terrain->tiles());
-  for (uint32_t row = 0; row < ground.terrain->rows; ++row)
-    std::ranges::copy(reader.read(row), &values[size_t{row} * ground.terrain->columns]);
+  for (uint32_t row = 0; row < model.tile_rows; ++row) {
+    reader.read(row_of_map(model, row));
+    std::ranges::copy(reader.values(expr), &values[size_t{row} * model.tile_columns]);
+  }
   return values;
 }
 

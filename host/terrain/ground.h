@@ -90,13 +90,7 @@ terrain::Fairness fairness_of(const Model& model, const Ground& ground);
 /// Whether `next` can go on with the ground of `earlier`, a setup of the same run.
 bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next);
 
-/// Every node of these expressions once, each after its arguments. Skips any `kNoExpr`.
-std::vector<ExprId> nodes_of(const ExprPool& exprs, std::vector<ExprId> roots);
-
-/// Whether an expression reads only params, the ground, `noise`, `x` and `y`.
-bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr);
-
-/// Its value in the middle of every tile. `ground` must have the tables that it reads.
+/// An expression's value in the middle of every tile. `ground` must have the tables that it reads.
 terrain::Field over_tiles(const Model& model, const Setup& setup, const Ground& ground,
                           ExprId expr);
 

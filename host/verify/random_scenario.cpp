@@ -50,19 +50,31 @@ void write_terrain(ScenarioWriter& writer, const Grammar& common) {
 [terrain]
 tile = "min(wide, high) / 32"
 generate = { layout = "@{continent|islands|inland}", players = @{1|2}, roughness = "p1" })-");
-  writer.maybe(85, common, R"-(blocked = "$walls")-");
-  writer.maybe(50, common, R"-(pace = "$pace")-");
+  writer.maybe(85, common, R"-(blocked = "$walls@{| or ($building)}")-");
+  writer.maybe(50, common, R"-(pace = "@{$pace|$pace|1 + masonry.wall - masonry.wear / 4}")-");
+  writer.maybe(30, common, R"-(opaque = "@{$obstacle|$building|ground.blocked or $obstacle}")-");
+  writer.line(common, R"-(
+[kinds.masonry]
+grid = "min(wide, high) / @{4|7.5|16}"
+vars = { wall = "random() < 0.15", wear = { min = 0, max = 3 } }
+derived.stands = "wall and wear < 2"
+rules = [{ when = "random() < @{0|0.005|0.05}", do = "wall = not wall" }])-");
 }
 
 /// A kind that is sure to meet the walls, and its own crowd.
 void write_walkers(ScenarioWriter& writer, const Grammar& common, const KindSpecs& kinds) {
   writer.line(common, "\n[kinds.walker]\nsenses.any = { within = \"@{inf|wide / 4}\", of = \"" +
-                          kinds.front().name + "\" }");
+                          kinds.front().name + R"-("@{||, by = "walk"|, sight = true} })-");
+  writer.maybe(40, common, R"-(blocked = "$walls or (masonry.stands and side != 'b')")-");
   writer.line(common, R"-(start = 24
 speed = "wide * @{0.01|0.04|id / 30}"
 radius = "wide * @{0.01|0.04|id % 3 / 50}"
+vars.side = { label = "abc", start = "id % 3" }
+senses.foe = { of = "kin", within = "wide / 3", sight = true, cone = "@{2|id / 3}", remembers = "@{5|id % 4|inf}" }
+rules = [{ when = "random() < 0.1", do = ["x += wide * normal() / 9", "y -= high / 20", "masonry.wear += clear(x, y, wide * random(), 0) - 0.5"] }]
 brain = { pick = { top = 3 }, rethink = 9 }
-actions.visit = { target = "any", reach = "wide * @{0|0.05}" }
+actions.visit = { target = "any", reach = "wide * @{0|0.05|0.2|id / 200}" }
+actions.search = { to = ["foe.last_x", "foe.last_y"], when = "foe.remembered", reach = "wide / 9" }
 actions.shun = { target = "any", move = "away", lasts = 3 }
 actions.cross = { to = ["wide * random()", "high * random()"], reach = "wide / 20" })-");
 }

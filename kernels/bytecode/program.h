@@ -31,6 +31,9 @@ enum class Opcode : uint8_t {
   FollowLong,   ///< One part of a 64-bit column, at ref a.
   FollowSum,    ///< One part of the float64 value of an `ExactSum`, at ref a.
   FollowBands,  ///< Likewise of an aggregate's bands of sums, whose terms are to the power b.
+  MapQuery,    ///< The `pathfinding::Query` that is its part, of b, c and d, on the table at ref a.
+  TravelCost,  ///< On that table, from b to c, with the limit d. The column begins with a
+               ///< `SearchPool`.
   // Atomic updates that give a value.
   Reserve,  ///< Adds 1 to the word at ref a. The new value is a ref that nobody else is given.
   Mark,     ///< Sets the word at ref a to 1. True for the one who found it 0.
@@ -51,7 +54,7 @@ enum class Opcode : uint8_t {
 #define DROVES_COLUMN_OPS(X)                                                                   \
   X(Load) X(OfWorld) X(Search) X(Follow) X(FollowAmong) X(FollowLong) X(FollowSum) X(Reserve)  \
   X(FollowBands) X(Mark) X(Scatter) X(ScatterLong) X(Lower) X(Count) X(Sum) X(Warn) X(Store)   \
-  X(StoreLong) X(Beside) X(LoadFlag)
+  X(StoreLong) X(Beside) X(LoadFlag) X(MapQuery) X(TravelCost)
 // clang-format on
 
 DROVES_INLINE bool is_effect(Opcode code) { return code >= Opcode::Scatter; }

@@ -81,6 +81,8 @@ class Cpu final : public CpuDevice {
 
   void run_phase(const std::function<void()>& phase) override { parallel_.run_phase(phase); }
 
+  uint32_t threads() const override { return parallel_.size(); }
+
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), arguments};

@@ -312,6 +312,14 @@ class Interpreter {
       case Opcode::FollowSum: return each([&](size_t i) { return follow_sum(column, a[i], part); });
       case Opcode::FollowBands:
         return each([&](size_t i) { return follow_bands(column, a[i], b[i], part); });
+      case Opcode::MapQuery:
+        return each([&, c = at(now.in[2]), d = at(now.in[3])](size_t i) {
+          return query_map(column, a[i], b[i], c[i], d[i], part);
+        });
+      case Opcode::TravelCost:
+        return each([&, c = at(now.in[2]), d = at(now.in[3])](size_t i) {
+          return travel_cost_on(column, a[i], b[i], c[i], d[i]);
+        });
       case Opcode::LoadFlag:
         for (uint32_t i = 0; i < rows; ++i) out[i] = load_flag(column, row_of(i));
         return;
@@ -420,6 +428,8 @@ class Interpreter {
         case Opcode::FollowAmong:
         case Opcode::FollowLong:
         case Opcode::FollowBands:
+        case Opcode::MapQuery:
+        case Opcode::TravelCost:
         case Opcode::Search: read(*now); break;
         case Opcode::StoreLong: store_long(*now); break;
         case Opcode::Reserve:

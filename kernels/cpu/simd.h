@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "kernels/bytecode/map_ops.h"
 #include "kernels/cpu/jit/jit_program.h"
 #include "kernels/device/device.h"
 

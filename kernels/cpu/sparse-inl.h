@@ -125,7 +125,7 @@ class ReverseQuery {
       sees = hn::And(sees, at_most(floor, all(sense_.key[candidate])));
     }
     if (job_.own_kind) sees = hn::And(sees, hn::Ne(refs, its_ref));
-    if (job_.candidates.regions != nullptr) {
+    if (job_.candidates.regions != nullptr && job_.candidates.regions[candidate] != 0) {
       sees = hn::And(sees, hn::Eq(hn::LoadU(WordTag(), job_.observers.regions + rows.begin),
                                   all(job_.candidates.regions[candidate])));
     }

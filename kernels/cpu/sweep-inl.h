@@ -133,7 +133,7 @@ HWY_INLINE void sweep(const ScanJob& job, const SpatialGrid& space, const Observ
     Words nearness = nearness_of(hn::Add(square(dx), square(dy)));
     if constexpr (kChecks != SweepChecks::None)
       nearness = hn::IfThenZeroElse(hn::Eq(ref, selves), nearness);
-    if (kChecks == SweepChecks::All && regions != nullptr)
+    if (kChecks == SweepChecks::All && regions != nullptr && regions[row] != 0)
       nearness = hn::IfThenElseZero(hn::Eq(group.regions, all(regions[row])), nearness);
     (senses.offer(row, ref, nearness), ...);
   }

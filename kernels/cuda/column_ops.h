@@ -4,6 +4,7 @@
 // Atomics are aggregated over the warp, so that no word takes one from every agent.
 #pragma once
 
+#include "kernels/bytecode/map_ops.h"
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/cuda/platform.h"
 
@@ -77,6 +78,8 @@ DROVES_DEVICE uint32_t touch_column(Opcode code, uint32_t* column, uint32_t row,
     case Opcode::FollowLong: return follow_long(column, a, part);
     case Opcode::FollowSum: return follow_sum(column, a, part);
     case Opcode::FollowBands: return follow_bands(column, a, b, part);
+    case Opcode::MapQuery: return query_map(column, a, b, c, d, part);
+    case Opcode::TravelCost: return travel_cost_on(column, a, b, c, d);
     case Opcode::Reserve: return reserve(column, a);
     case Opcode::Mark: return words::truth(Atomics::exchange(column + at, 1) == 0);
     case Opcode::Scatter: column[at] = b; break;

@@ -156,7 +156,7 @@ class NeighbourSearch {
     const float dy = space_.down.apart(y_, word_in(their_y_));
     const float squared = dx * dx + dy * dy;
     const uint32_t region = has<kTheirRegions>() ? word_in(their_regions_) : 0;
-    const bool may_meet = (other != own_ref_) & (region == region_);
+    const bool may_meet = (other != own_ref_) & ((region == region_) | (region == 0));
     unrolled<kSenses>([&]<uint32_t kSense>() {
       Search& search = searches_[kSense];
       const float key = has<kOfSense<kFloor, kSense>>() ? word_in(search.keys) : 0;

@@ -93,6 +93,7 @@ class CpuDevice : public Device {
  public:
   CpuDevice* as_cpu() final { return this; }
 
+  virtual uint32_t threads() const = 0;
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
   /// The same, on all the cells of a grid that could change.
   virtual void run_stencil(const Program& program, Columns columns, const StencilJob& job) = 0;

@@ -35,7 +35,8 @@ struct ScanSide {
   const uint32_t* starts = nullptr;  ///< Each cell's first row.
   Grid grid;
   Edges edges;
-  const uint32_t* regions = nullptr;  ///< If both sides have them, only equal ones meet.
+  /// If both sides have them, only equal ones meet. A candidate's 0 meets any.
+  const uint32_t* regions = nullptr;
   /// The only candidates that could pass. If it is given, `starts` are indices into this list of
   /// rows.
   const uint32_t* shortlist = nullptr;

@@ -22,15 +22,22 @@ struct BodyColumns {
   Grid grid = {};
 };
 
+/// Where to find the ref, in `WalkJob::tables`, of a table's first word.
+struct TableRef {
+  ColumnId column = kNoColumn;
+  uint32_t is_by_agent = 0;  ///< Else it is by world.
+};
+
 /// A kind with a radius takes two launches. The first finds every intended step, and the second
 /// adjusts each step while all agents are still at their old positions.
 struct WalkJob {
   uint32_t bends = 0;  ///< This is the second launch.
   uint32_t wraps = 0;
   ColumnId worlds = kNoColumn;  ///< Refs. Missing if there is one world.
-  ColumnId widths = kNoColumn;  ///< By world, as are `heights` and `nav`.
+  ColumnId widths = kNoColumn;  ///< By world, as is `heights`.
   ColumnId heights = kNoColumn;
-  ColumnId nav = kNoColumn;  ///< The ref in `tables` of its first word. Missing on open ground.
+  TableRef ground;  ///< Missing on open ground, as is `paths`.
+  TableRef paths;
   ColumnId tables = kNoColumn;
 
   // The `MoveRequest`.
@@ -40,6 +47,8 @@ struct WalkJob {
   ColumnId goal_x = kNoColumn;
   ColumnId goal_y = kNoColumn;
   ColumnId reach = kNoColumn;
+  ColumnId radius = kNoColumn;  ///< May be missing, as may the next.
+  ColumnId reviews = kNoColumn;
   ColumnId drawn = kNoColumn;
   ColumnId low_x =
       kNoColumn;  ///< Of its position. Missing unless that is extended, as are those below.
@@ -50,10 +59,12 @@ struct WalkJob {
   ColumnId to_y = kNoColumn;
   ColumnId to_low_x = kNoColumn;
   ColumnId to_low_y = kNoColumn;
-  ColumnId heading = kNoColumn;  ///< May be missing, as may the next three.
+  ColumnId heading = kNoColumn;  ///< May be missing, as may the rest.
   ColumnId moved = kNoColumn;
+  ColumnId spent = kNoColumn;
   ColumnId lag = kNoColumn;
-  ColumnId route_cache = kNoColumn;  ///< The first of four.
+  ColumnId route = kNoColumn;  ///< The first of `route_words`.
+  uint32_t route_words = 0;
 
   BodyColumns own;
   uint32_t body_kinds = 0;
@@ -97,39 +108,43 @@ class Walker {
   DROVES_INLINE uint32_t world() const {
     return job_.worlds != kNoColumn ? columns_[job_.worlds][row_] - 1 : 0;
   }
+  DROVES_INLINE const uint32_t* table(TableRef ref) const {
+    if (ref.column == kNoColumn) return nullptr;
+    return columns_[job_.tables] +
+           (columns_[ref.column][ref.is_by_agent != 0 ? row_ : world()] - 1);
+  }
   DROVES_INLINE pathfinding::NavGrid nav() const {
-    return {
-        job_.nav != kNoColumn ? columns_[job_.tables] + (columns_[job_.nav][world()] - 1) : nullptr,
-        number(job_.widths, world()), number(job_.heights, world()), job_.wraps != 0};
+    return {table(job_.ground), number(job_.widths, world()), number(job_.heights, world()),
+            job_.wraps != 0};
   }
 
   DROVES_HD void follow_path(pathfinding::MoveRequest::Mode mode) const {
-    const pathfinding::MoveRequest request{mode,
-                                           number(job_.speed, row_),
-                                           number(job_.turned, row_),
-                                           pair(job_.goal_x, job_.goal_y, row_),
-                                           number(job_.reach, row_),
-                                           pair(job_.low_x, job_.low_y, row_)};
-    const bool remembers = job_.route_cache != kNoColumn;
-    pathfinding::RouteCache route_cache;
-    if (remembers) {
-      // An offset is kept only if it fits sixteen bits each way.
-      const uint32_t ahead = columns_[job_.route_cache + 2][row_];
-      route_cache = {columns_[job_.route_cache][row_],
-                     columns_[job_.route_cache + 1][row_],
-                     {static_cast<int16_t>(ahead), static_cast<int16_t>(ahead >> 16U)},
-                     columns_[job_.route_cache + 3][row_]};
+    using pathfinding::Route;
+    const pathfinding::MoveRequest request{
+        mode,
+        number(job_.speed, row_),
+        number(job_.turned, row_),
+        pair(job_.goal_x, job_.goal_y, row_),
+        number(job_.reach, row_),
+        pair(job_.low_x, job_.low_y, row_),
+        job_.radius != kNoColumn ? number(job_.radius, row_) : 0,
+        job_.reviews != kNoColumn && columns_[job_.reviews][row_] != 0};
+    const pathfinding::NavGrid ground = nav();
+    const pathfinding::Maps maps{ground.words(), table(job_.paths),
+                                 ground.is_open() ? nullptr : columns_[job_.tables]};
+    const uint32_t words = mode != pathfinding::MoveRequest::Mode::Wander ? job_.route_words : 0;
+    Route route;
+    DROVES_UNROLL_ON_CPU
+    for (uint32_t i = 0; i < Route::kWords; ++i) {
+      if (i < words) word_of(route, i) = columns_[job_.route + i][row_];
     }
     const pathfinding::StepResult step =
-        pathfinding::walk(nav(), pair(job_.own.x, job_.own.y, row_), request, route_cache);
-    if (remembers && route_cache.ahead.x == static_cast<int16_t>(route_cache.ahead.x) &&
-        route_cache.ahead.y == static_cast<int16_t>(route_cache.ahead.y)) {
-      columns_[job_.route_cache][row_] = route_cache.from;
-      columns_[job_.route_cache + 1][row_] = route_cache.to;
-      columns_[job_.route_cache + 2][row_] = static_cast<uint16_t>(route_cache.ahead.x) |
-                                             static_cast<uint32_t>(route_cache.ahead.y) << 16U;
-      columns_[job_.route_cache + 3][row_] = route_cache.cost;
+        walk(ground, maps, pair(job_.own.x, job_.own.y, row_), request, route);
+    DROVES_UNROLL_ON_CPU
+    for (uint32_t i = 0; i < Route::kWords; ++i) {
+      if (i < words) columns_[job_.route + i][row_] = word_of(route, i);
     }
+    put(job_.spent, step.spent);
     put(job_.to_x, job_.to_y, step.position);
     put(job_.to_low_x, job_.to_low_y, step.low);
     put(job_.heading, step.heading);

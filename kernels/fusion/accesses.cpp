@@ -98,9 +98,10 @@ class AccessList {
 
   void operator()(const Walking& walking) {
     const WalkJob& job = walking.job;
-    anywhere({job.worlds, job.widths, job.heights, job.nav, job.tables, job.mode, job.speed,
-              job.turned, job.goal_x, job.goal_y, job.reach, job.drawn, job.low_x, job.low_y,
-              job.own.x, job.own.y, job.own.radius},
+    anywhere({job.worlds, job.widths, job.heights, job.ground.column, job.paths.column,
+              job.tables, job.radius, job.reviews, job.mode,          job.speed,
+              job.turned, job.goal_x, job.goal_y,  job.reach,         job.drawn,
+              job.low_x,  job.low_y,  job.own.x,   job.own.y,         job.own.radius},
              Mode::Read);
     for (const BodyColumns& body : std::span(job.bodies, job.body_kinds)) {
       for (const ColumnId column : {body.x, body.y, body.radius, body.intent_x, body.intent_y,
@@ -109,10 +110,10 @@ class AccessList {
     }
     anywhere({job.to_x, job.to_y, job.to_low_x, job.to_low_y, job.moved, job.lag}, Mode::Write);
     if (job.bends) return;
-    anywhere({job.heading, job.own.intent_x, job.own.intent_y}, Mode::Write);
-    for (uint32_t i = 0; job.route_cache != kNoColumn && i < 4; ++i) {
-      anywhere({job.route_cache + i}, Mode::Read);
-      anywhere({job.route_cache + i}, Mode::Write);
+    anywhere({job.heading, job.spent, job.own.intent_x, job.own.intent_y}, Mode::Write);
+    for (uint32_t i = 0; i < job.route_words; ++i) {
+      anywhere({job.route + i}, Mode::Read);
+      anywhere({job.route + i}, Mode::Write);
     }
   }
 

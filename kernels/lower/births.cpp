@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/lower/links.h"
-#include "kernels/lower/walkers.h"
+#include "kernels/lower/maps.h"
 #include "model/limits.h"
 #include "model/statements.h"
 
@@ -302,7 +302,7 @@ Scope Spawner::initialise() {
   for (uint32_t i = 0; i < words.size(); ++i) {
     code_.set(own.column(Role::Dna, i), given_or(own.column(Role::Dna, i), whole(words[i])));
   }
-  int coordinates = 0;
+  uint32_t done = 0;
   for (const uint32_t slot : kind.birth_order) {
     const auto [high, low] = own.number(Role::Slot, slot);
     const Slot& declared = kind.slots[slot];
@@ -311,7 +311,7 @@ Scope Spawner::initialise() {
                                       declared.start.site);
     code_.set_if(kTrue, NumberColumns{high, low},
                  child.fitted(slot, {given_or(high, start.high), given_or(low, start.low)}));
-    if (slot <= kY && ++coordinates == 2) leave_blocked_tile(code_);
+    if (++done == kind.placed_after) leave_blocked_tile(code_);
   }
   return child;
 }

@@ -117,6 +117,12 @@ Value Builder::look_up(uint32_t table, Value at) {
                 only_if(below(at, of_world(where.size)), plus(of_world(where.first), at)));
 }
 
+Value Builder::ask_map(Opcode code, uint8_t part, Value table, Value b, Value c, Value d) {
+  if (table.is_zero()) return {};
+  return graph_.add(
+      {.code = code, .args = {table, b, c, d}, .immediate = layout().ground, .part = part});
+}
+
 Value Builder::search(ColumnId column, Value size, Value value) {
   return graph_.add({.code = Opcode::Search, .args = {size, value}, .immediate = column});
 }

@@ -95,6 +95,8 @@ class Builder {
   Long follow_bands(ColumnId column, uint32_t power) {
     return follow_parts(Opcode::FollowBands, column, world_, whole(power));
   }
+  /// `MapQuery` or `TravelCost`, on the table at this ref.
+  Value ask_map(Opcode code, uint8_t part, Value table, Value b, Value c, Value d);
   Value search(ColumnId column, Value size, Value value);
   /// A word of one of the model's tables, in this row's world. 0 past its end.
   Value look_up(uint32_t table, Value at);

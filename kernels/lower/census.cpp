@@ -68,10 +68,40 @@ void count_lists(Builder& status, const KindLayout& own) {
   status.set(own.reports.count, {});
 }
 
+/// Lists the cells whose values the map has yet to see, and gives the vars that it reads.
+void report_map_inputs(LoweredModel& lowered, Stage& stage) {
+  const Layout& layout = lowered.layout;
+  const MapInputs& inputs = lowered.model.map_inputs;
+  for_each_kind(lowered, stage, [&](Builder& code) {
+    for (size_t i = 0; i < inputs.cells.size(); ++i) {
+      const CellInputLayout& input = layout.cell_inputs[i];
+      if (inputs.cells[i].first != code.owner || input.seen == kNoColumn) continue;
+      const Value value = code.get(code.column(Role::Slot, inputs.cells[i].second));
+      const Value differs = !same(value, code.get(input.seen));
+      const Value entry = code.append(input.count, differs);
+      code.scatter(input.cells, entry, Long{code.get(code.columns().id.low), code.world_ref()});
+      code.scatter(input.values, entry, value);
+      code.scatter(input.seen, only_if(differs, code.own_ref()), value);
+    }
+  });
+  Builder world(lowered, std::nullopt);
+  for (uint32_t i = 0; i < inputs.vars.size(); ++i)
+    publish(world, world.world_ref(), layout.world.census_of_map_vars + i,
+            narrow(world.get(layout.world.vars[inputs.vars[i]])));
+  world.finish_into(stage);
+  Builder status(lowered, std::nullopt);
+  for (const CellInputLayout& input : layout.cell_inputs) {
+    publish(status, whole(1), input.census, status.get(input.count));
+    status.set(input.count, {});
+  }
+  status.finish_into(stage, {kStatusTable});
+}
+
 }  // namespace
 
 Stage lower_census(LoweredModel& lowered) {
   Stage stage;
+  if (!lowered.model.map_inputs.is_empty()) report_map_inputs(lowered, stage);
   if (lowered.ends_days) {
     Builder world(lowered, std::nullopt);
     publish(world, world.world_ref(), 0, world.get(lowered.layout.world.day_ends));

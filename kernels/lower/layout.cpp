@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
+#include "model/statements.h"
 
 namespace droves::kernels {
 namespace {
@@ -90,7 +91,6 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   }
   if (layout.options.many_worlds) own.world = lasting();
   if (holds_targets(model, kind)) own.target = lasting();
-  if (kind.nav && goes_to_goals(kind)) std::ranges::generate(own.route_cache, lasting);
   if (has_links(kind, Link::Type::Limited)) own.newborn = lasting();
   if (layout.options.activity_counts) {
     own.former = lasting();
@@ -103,6 +103,37 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   if (!kind.offers_seats) return;
   own.seats = layout.add(own.agents);
   own.held = layout.add(own.agents, kLongWords);
+}
+
+bool is_written(const Model& model, KindId grid, uint32_t slot) {
+  bool is = false;
+  const auto by = [&](std::optional<KindId> writer) {
+    return [&, writer](const Statement& each) {
+      const bool is_on_grid = each.type == Statement::Type::WriteAgent
+                                  ? each.whose == grid
+                                  : each.type == Statement::Type::Assign && writer == grid;
+      is = is || (is_on_grid && slot - each.index < each.span);
+    };
+  };
+  for (KindId id = 0; id < model.kinds.size(); ++id) {
+    for_each_statement(model.kinds[id], by(id));
+    for (const Action& action : model.kinds[id].actions) for_each_statement(action.claim, by(id));
+    for (const Rule& rule : model.kinds[id].rules) for_each_statement(rule.claim, by(id));
+  }
+  for (const Event& event : model.events) {
+    for (const Event::Call& call : event.calls) for_each_statement(call.body, by(call.kind));
+  }
+  return is;
+}
+
+void add_cell_inputs(const Model& model, KindId kind, Layout& layout, KindLayout& own) {
+  for (size_t i = 0; i < layout.cell_inputs.size(); ++i) {
+    const auto [grid, slot] = model.map_inputs.cells[i];
+    if (grid != kind || !is_written(model, grid, slot)) continue;
+    layout.cell_inputs[i] = {own.lasting.emplace_back(layout.add(own.agents)),
+                             layout.add(own.agents, kLongWords), layout.add(own.agents),
+                             layout.add_counter(kStatusTable)};
+  }
 }
 
 void add_sorting(Layout& layout, KindLayout& own) {
@@ -156,6 +187,9 @@ void add_census(const Model& model, Layout& layout) {
     offsets.crowding = words++;
     offsets.reports = words++;
   }
+  for (CellInputLayout& input : layout.cell_inputs) input.census = words++;
+  layout.world.census_of_map_vars = words;
+  words += static_cast<uint32_t>(model.map_inputs.vars.size());
   layout.world.census = layout.add(kWorldTable, words);
 }
 
@@ -210,6 +244,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
   if (!model.tables.empty()) ground = add(kGroundTable);
   world.tables.resize(model.tables.size());
   for (TableLayout& table : world.tables) table = {add(kWorldTable), add(kWorldTable)};
+  cell_inputs.resize(model.map_inputs.cells.size());
   for (const Kind& kind : model.kinds) {
     KindLayout& own = kinds.emplace_back();
     own.agents = tables++;
@@ -220,6 +255,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
     own.reports.table = tables++;
     sizes.resize(tables, kNoColumn);
     add_state(model, kind, *this, own);
+    add_cell_inputs(model, static_cast<KindId>(kinds.size() - 1), *this, own);
     add_sorting(*this, own);
     add_births(kind, *this, own);
     add_reports(static_cast<KindId>(kinds.size() - 1), *this, own);

@@ -59,10 +59,15 @@ struct LoweringOptions {
   bool operator==(const LoweringOptions&) const = default;
 };
 
-/// Where the agents of a kind are on one `NavGrid`, from Sense up to Move.
-struct NavColumns {
-  ColumnId region = kNoColumn;
-  ColumnId squared_gap = kNoColumn;  ///< To the nearest free point. May be missing.
+/// How the host learns which cells have changed, for one of `MapInputs::cells`. All is missing if
+/// no statement writes it.
+struct CellInputLayout {
+  ColumnId seen = kNoColumn;  ///< The value that the map has.
+  // A list of changes, in the grid's own table.
+  ColumnId cells = kNoColumn;  ///< An id, and a world's ref.
+  ColumnId values = kNoColumn;
+  ColumnId count = kNoColumn;  ///< In the status table.
+  uint32_t census = 0;         ///< Where that count is among the first world's words.
 };
 
 /// A row for each `AgentEvent` since the last commit.
@@ -133,10 +138,6 @@ struct KindLayout {
   /// 64 bits, all ones for the living. It is there too if deaths are watched.
   ColumnId cause = kNoColumn;
   ReportLayout reports;  ///< Its columns are missing unless the kind is watched.
-
-  std::map<uint32_t, NavColumns> nav_columns;  ///< By table.
-  /// A `pathfinding::RouteCache`, in consecutive columns. No result depends on it.
-  std::array<ColumnId, 4> route_cache = {kNoColumn, kNoColumn, kNoColumn, kNoColumn};
 
   // For sorting.
   ColumnId cell = kNoColumn;  ///< On the CPU.
@@ -236,6 +237,7 @@ struct WorldLayout {
   /// kind's numbers.
   ColumnId census = kNoColumn;
   ColumnId activity_counts = kNoColumn;
+  uint32_t census_of_map_vars = 0;  ///< Where `MapInputs::vars` are in that, as floats.
   std::vector<TableLayout> tables;
   std::vector<AggregateLayout> aggregates;
   std::vector<LongColumns> metrics;  ///< NaN for an empty one.
@@ -274,6 +276,7 @@ struct Layout {
   WorldLayout world;
   std::vector<KindLayout> kinds;
   BidLayout bids;
+  std::vector<CellInputLayout> cell_inputs;
   /// Lists of columns for `FollowAmong`, by the column of the status table that holds each.
   std::map<ColumnId, std::vector<ColumnId>> directories;
   ColumnId ground = kNoColumn;

@@ -5,9 +5,9 @@
 
 #include "kernels/lower/lattice.h"
 #include "kernels/lower/links.h"
+#include "kernels/lower/maps.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
-#include "kernels/lower/walkers.h"
 #include "model/engine.h"
 
 namespace droves::kernels {

@@ -89,7 +89,8 @@ struct Scan {
   std::optional<Program> pairs;
   bool exhaustive = false;  ///< A count or a score needs every candidate, not just the nearest.
   bool wraps = false;
-  ColumnId own_regions = kNoColumn;  ///< Missing unless the observers avoid walls, as is the next.
+  ColumnId own_regions =
+      kNoColumn;  ///< Missing unless they walk to what they find, as is the next.
   ColumnId their_regions = kNoColumn;
 };
 

@@ -2,6 +2,7 @@
 // is lowered once. After all have stepped, a second program lets chasers catch up, and finds who is
 // in reach.
 #include "kernels/lower/lottery.h"
+#include "kernels/lower/maps.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
 #include "kernels/lower/walkers.h"
@@ -69,9 +70,9 @@ struct Handover {
   Kept low_x;
   Kept low_y;
   Kept reach;
-  /// For a kind that chases. For a walker it is the whole speed, of which `walked` is spent.
+  /// For a kind that chases. For a walker it is the whole speed, of which it has `spent` some.
   Kept speed_left;
-  ColumnId walked = kNoColumn;
+  ColumnId spent = kNoColumn;
 };
 
 bool has_goal(const Kind& kind, const Action& action) {
@@ -173,14 +174,16 @@ Destination landing_on(const MoveGoal& goal) {
                 Destination{{x}, {y}});
 }
 
-Value is_within(const Scope& agent, const MoveGoal& goal, Value reach) {
-  return squared(offset_to(agent, goal)) <= reach * reach;
+/// And `when` holds.
+Value is_within(const Scope& agent, const MoveGoal& goal, Value reach, Value when = kTrue) {
+  return is_unobstructed(agent, goal.position,
+                         when & (squared(offset_to(agent, goal)) <= reach * reach));
 }
 
 /// Whether one that goes to a goal is to take a step.
 Value sets_out(const Scope& agent, const Motion& motion) {
-  return motion.to & !(RunningAction(agent.code).has(Status::Performing) &
-                       is_within(agent, motion.goal(), motion.reach.get()));
+  return motion.to & !is_within(agent, motion.goal(), motion.reach.get(),
+                                RunningAction(agent.code).has(Status::Performing));
 }
 
 /// The heading of one that faces its goal or flees from it, and the old one of any other.
@@ -272,16 +275,12 @@ Handover lower_first_step(Builder& code, Walkers& walkers) {
   if (is_walker) {
     const ColumnId heading = code.column(Role::Slot, kHeading);
     code.set(heading, aimed_heading(agent, motion));
-    handover.walked = code.column(Role::Moved);
-    if (handover.walked == kNoColumn && !chasing.is_zero()) {
-      handover.walked = code.add_column();
-      code.set(handover.walked, {});
-    }
+    if (!chasing.is_zero()) code.set(handover.spent = code.add_column(), {});
     walkers.add_move_request(code,
                              {sets_out(agent, motion), motion.away, motion.wanders,
                               motion.speed.get(), select(motion.wanders, turned, code.get(heading)),
                               motion.goal().position, motion.reach.get()},
-                             heading, handover.walked);
+                             heading, code.column(Role::Moved), handover.spent);
   } else {
     speed_left = speed_left - take_step(agent, motion, select(motion.wanders, turned, old_heading));
   }
@@ -300,6 +299,23 @@ Handover lower_first_step(Builder& code, Walkers& walkers) {
         code.keep_sparse(only_if(chasing & (speed_left > 0.0F), speed_left));
   }
   return handover;
+}
+
+/// A walker on a detour keeps its target: see `keep_pursuing` in pursuit.cpp.
+void note_pursuits(Builder& code) {
+  const RunningAction current(code);
+  const std::vector<Action>& actions = code.kind().actions;
+  const Value is_on_way = current.has(Status::Chosen) & !current.seated();
+  const Value is_detour = nonzero(current.get(Role::Route) & whole(pathfinding::Route::kIsDetour));
+  const std::vector<Scope> keys = current.running_keys(is_on_way & is_detour);
+  const Value may_pursue = is_on_way & current.runs_any([&](const Action& action) {
+    return pursues(code.kind(), action);
+  });
+  code.set_if(may_pursue, code.columns().target, {});
+  current.set_if(may_pursue, Role::TargetPart, {});
+  for (size_t i = 0; i < actions.size(); ++i) {
+    if (pursues(code.kind(), actions[i])) current.fix_target(keys[i]);
+  }
 }
 
 /// The second step of a walker, and what a third program needs in order to conclude it.
@@ -353,14 +369,15 @@ class MoveLowering {
     const Point goal =
         select(current.runs_any(fixes_target), current.target_position(fixes_target), first_goal);
     const Value reach = code.get(handover.reach);
+    note_pursuits(code);
     if (!code.get(handover.speed_left).is_zero()) {
       Value left = code.get(handover.speed_left);
-      if (handover.walked != kNoColumn) left = left - code.get(handover.walked);
+      if (handover.spent != kNoColumn) left = left - code.get(handover.spent);
       const Value lags = (left > 0.0F) & !is_within(agent, {goal}, reach);
       const ColumnId moved = code.column(Role::Moved);
       if (uses_pathfinding(code.kind())) {
         // An agent that a crowd held back has speed left too, but must not push through the crowd.
-        const Value goes_on = lags & is_within(agent, {first_goal}, reach);
+        const Value goes_on = is_within(agent, {first_goal}, reach, lags);
         Pursuit& pursuit = pursuits_[kind] = {code.hand_over(goal.x), code.hand_over(goal.y),
                                               moved != kNoColumn ? code.add_column() : kNoColumn};
         code.set(pursuit.walked, {});

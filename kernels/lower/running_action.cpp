@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "kernels/lower/walkers.h"
+#include "kernels/lower/maps.h"
 
 namespace droves::kernels {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "kernels/lower/lattice.h"
 #include "kernels/lower/links.h"
+#include "kernels/lower/maps.h"
 
 namespace droves::kernels {
 namespace {
@@ -305,6 +306,12 @@ Value Scope::value(ExprId id) const {
     case Form::Noise: return noise(*this, expr);
     case Form::LookUp:
       return code.look_up(expr.index, compute(Opcode::ToCount, value(expr.args[0])));
+    case Form::Point: return {};
+    case Form::Clear: return is_clear(*this, expr);
+    case Form::Memory: {
+      const Value word = field(Role::Memory, expr.subject.which * kMemoryWords + expr.index);
+      return expr.index == kForgetsAt ? below(code.tick(), word) : word;
+    }
     case Form::TableSize: return to_float(code.of_world(world.tables[expr.index].size));
     case Form::Refused: return nonzero(read_field(Role::Refused, expr.index));
     case Form::Conceived: return nonzero(read_field(Role::Conceived));

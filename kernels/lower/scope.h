@@ -36,6 +36,8 @@ struct Scope {
   Builder& code;
   /// Where this holds, the expression is really used, and so is checked.
   Value used = kTrue;
+  /// Elsewhere a costly value may come out as anything, for it will be thrown away.
+  Value needed = kTrue;
   SenseHit target = {};
   std::vector<AgentRef> targets = {};  ///< The same, by the parts of its sense.
   AgentRef other = {};

@@ -6,8 +6,10 @@
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/device/scan.h"
 #include "kernels/lower/lottery.h"
+#include "kernels/lower/maps.h"
 #include "kernels/lower/phases.h"
-#include "kernels/lower/walkers.h"
+#include "kernels/lower/pursuit.h"
+#include "model/pathfinding/queries.h"
 
 namespace droves::kernels {
 namespace {
@@ -75,19 +77,56 @@ class SenseLowering {
         observer_{observer},
         candidate_{.code = candidate, .other_is_self = true} {}
 
-  Scan lower() {
+  /// For a sense that picks the nearest on foot, `limit` holds a time that it need not look beyond.
+  Scan lower(ColumnId limit = kNoColumn) {
+    limit_ = limit;
     looks_ = observer_.holds(sense_.when);
     for (const ExprId term : exprs_.terms(sense_.where)) classify_term(term);
 
     Scan scan{observer_.code.owner.value(), sense_.of, {columns()}, {}};
-    const bool sums = std::ranges::count(observer_.code.kind().sums, index_, &SenseSum::sense) != 0;
+    const bool sums =
+        !scouted() && std::ranges::count(observer_.code.kind().sums, index_, &SenseSum::sense) != 0;
+    const bool scores = !scouted() && sense_.best;
     scan.wraps = observer_.code.model.world.wraps;
-    scan.exhaustive = sense_.counted || sense_.best || sums;
-    if (!rest_.empty() || sense_.best || sums) scan.pairs = pair_program();
+    scan.exhaustive = (!scouted() && sense_.counted) || scores || sums;
+    if (sense_.walk_reach != kNoExpr && !tests_region_by_pair()) add_regions(scan);
+    if (!rest_.empty() || scores || sums || tests_region_by_pair()) scan.pairs = pair_program();
     return scan;
   }
 
+  /// A scan for the nearest by air that passes the filter, which leaves just its ref in `found`.
+  Scan scout(ColumnId found) {
+    scouts_into_ = found;
+    return lower();
+  }
+
  private:
+  bool scouted() const { return scouts_into_ != kNoColumn; }
+
+  /// The scan can compare regions only if all observers have one map and one reach.
+  bool tests_region_by_pair() const {
+    return sense_.walk_reach != kNoExpr &&
+           (observer_.code.kind().nav.value().ground.tables.size() > 1 ||
+            (exprs_.uses(sense_.walk_reach) & ~(uses::kParam | uses::kWorld)) != 0);
+  }
+
+  void add_regions(Scan& scan) const {
+    Builder& code = candidate_.code;
+    const Value table = table_of(candidate_, observer_.code.kind().nav.value().ground);
+    const Value reach = at_least_zero(storable(candidate_.value(sense_.walk_reach)));
+    scan.own_regions = observer_.code.keep(region_of(observer_));
+    scan.their_regions = code.keep(banks_of(code, table, candidate_.position(), reach, kTrue));
+  }
+
+  Value is_in_walking_range(const Scope& pair, Value passes) const {
+    const auto of_observer = [&](Value value) { return pair.code.get(observer_.code.keep(value)); };
+    const Value table = of_observer(table_of(observer_, observer_.code.kind().nav.value().ground));
+    const Value reach = at_least_zero(storable(pair.value(sense_.walk_reach)));
+    const Value banks = banks_of(pair.code, table, pair.position({Who::Other}), reach, passes);
+    return same(banks, whole(pathfinding::kSeveralRegions)) |
+           same(banks, of_observer(region_of(observer_)));
+  }
+
   bool reads_only_observer(ExprId id) const { return (exprs_.uses(id) & uses::kOther) == 0; }
   bool reads_only_candidate(ExprId id) const {
     return (exprs_.uses(id) & (uses::kSelf | uses::kSense)) == 0;
@@ -145,10 +184,10 @@ class SenseLowering {
         .has_one_reach = reach.is_literal() || reach.graph->nodes()[reach.word].uniform,
         .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
         .key = column_for(candidate_.code, key),
-        .hit = own.hits[index_],
-        .count = own.column(Role::SenseCount, index_),
+        .hit = scouted() ? HitLayout{scouts_into_} : own.hits[index_],
+        .count = scouted() ? kNoColumn : own.column(Role::SenseCount, index_),
         .cost = own.costs[index_]};
-    if (sense_.parts > 1) {
+    if (sense_.parts > 1 && !scouted()) {
       // The scan of each part then only improves on what it finds there.
       code.set(columns.hit.ref, {});
       code.set(columns.hit.distance,
@@ -173,9 +212,23 @@ class SenseLowering {
                          ref);
     };
     Value passes = kTrue;
-    for (const ExprId term : rest_) passes = passes & pair.holds(term);
+    for (const ExprId term : rest_) {
+      Scope so_far = pair;
+      so_far.needed = passes;
+      passes = passes & so_far.holds(term);
+    }
+    if (tests_region_by_pair()) passes = passes & is_in_walking_range(pair, passes);
+    Number score;
+    if (sense_.on_foot && !scouted()) {
+      const Value limit = limit_ != kNoColumn ? code.get(limit_) : maths::infinity();
+      const Value time =
+          travel_cost(pair, *sense_.on_foot, pair.position({Who::Other}), limit, passes);
+      passes = passes & (time < pathfinding::kNoPath);
+      score = {0.0F - time};
+    } else if (sense_.best && !scouted()) {
+      score = pair.where(passes).checked_exact(*sense_.best);
+    }
     code.effect(Opcode::Output, kPasses, passes);
-    const Number score = sense_.best ? pair.where(passes).checked_exact(*sense_.best) : Number{};
     code.effect(Opcode::Output, kScore, score.high);
     code.effect(Opcode::Output, kScoreLow, score.low);
     for (size_t i = 0; i < totals_.size(); ++i) {
@@ -194,6 +247,8 @@ class SenseLowering {
   const ExprPool& exprs_;
   Scope observer_;
   Scope candidate_;
+  ColumnId scouts_into_ = kNoColumn;
+  ColumnId limit_ = kNoColumn;
   Value looks_;
   Value eligible_ = kTrue;
   std::optional<Value> floor_;
@@ -211,23 +266,33 @@ void lower_link_sense(Builder& code, uint32_t sense, Subject link) {
                   span_of(code)));
 }
 
-/// What Decide will need in order to tell which goals a kind can reach.
-void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
-  const Kind& kind = preparations[id].kind();
-  if (!kind.nav) return;
-  for (const Action& action : kind.actions) {
-    if (action.move != Move::To) continue;
-    store_nav_columns(preparations[id], *kind.nav, false);
-    for (const Sense& aim : target_senses(kind, action))
-      store_nav_columns(preparations[aim.of], *kind.nav, true);
-  }
-}
+/// No candidate can be the nearest on foot if it is further by air than the walk to some other. So
+/// this first finds the nearest by air, and returns a column with the time that it takes to walk
+/// there. A count or a sum needs every candidate.
+ColumnId lower_scouting(LoweredModel& lowered, KindId kind, uint32_t index, Stage& stage) {
+  const Kind& declared = lowered.model.kinds[kind];
+  const Sense& sense = declared.senses[index];
+  if (!sense.on_foot || sense.counted ||
+      std::ranges::count(declared.sums, index, &SenseSum::sense) != 0)
+    return kNoColumn;
+  Builder observer(lowered, kind);
+  Builder candidate(lowered, sense.of);
+  const ColumnId found = observer.add_column();
+  const Totals none;
+  const Scan scan = SenseLowering(observer, candidate, index, none).scout(found);
+  candidate.finish_into(stage);
+  if (const std::optional<uint32_t> list = scan.senses.front().shortlist;
+      list && lowered.layout.options.on_gpu)
+    stage.append(lowered.shortlists[*list].listing);
+  observer.finish_into(stage);
+  stage.steps.emplace_back(scan);
 
-void filter_by_region(std::deque<Builder>& preparations, Scan& scan) {
-  const std::optional<uint32_t>& nav = preparations[scan.observers].kind().nav;
-  if (!nav) return;
-  scan.own_regions = store_nav_columns(preparations[scan.observers], *nav, false).region;
-  scan.their_regions = store_nav_columns(preparations[scan.candidates], *nav, false).region;
+  Builder code(lowered, kind);
+  const Scope pair{.code = code, .other = {sense.of, code.get(found)}};
+  const ColumnId limit = code.keep(travel_cost(pair, *sense.on_foot, pair.position({Who::Other}),
+                                               maths::infinity(), nonzero(pair.other.ref)));
+  code.finish_into(stage);
+  return limit;
 }
 
 void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& options) {
@@ -236,7 +301,7 @@ void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& option
   };
   const auto shared = std::ranges::find_if(scans, [&](const Scan& each) {
     return plain(each) && each.observers == scan.observers && each.candidates == scan.candidates &&
-           each.senses.size() < kSensesPerScan;
+           each.their_regions == scan.their_regions && each.senses.size() < kSensesPerScan;
   });
   if (plain(scan) && shared != scans.end()) {
     shared->senses.push_back(scan.senses.front());
@@ -253,11 +318,17 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind)
     preparations.emplace_back(lowered, kind);
   std::deque<Builder> observers;
+  std::map<std::pair<KindId, uint32_t>, ColumnId> limits;
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+    for (uint32_t i = 0; i < lowered.model.kinds[kind].senses.size(); ++i) {
+      if (lowered.model.kinds[kind].senses[i].round == round)
+        limits[{kind, i}] = lower_scouting(lowered, kind, i, stage);
+    }
+  }
   const size_t earlier_lists = lowered.shortlists.size();
   Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
-    if (round == 0) prepare_for_goals(preparations, kind);
     Builder& observer = options.on_gpu ? observers.emplace_back(lowered, kind) : preparations[kind];
     const std::vector<Sense>& senses = observer.kind().senses;
     Totals totals(observer.kind().sums.size(), kNoColumn);
@@ -271,9 +342,10 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
         lower_link_sense(observer, i, *link);
         continue;
       }
-      Scan scan = SenseLowering(observer, preparations[senses[i].of], i, totals).lower();
-      filter_by_region(preparations, scan);
-      add_scan(scans, std::move(scan), options);
+      add_scan(scans,
+               SenseLowering(observer, preparations[senses[i].of], i, totals)
+                   .lower(limits.at({kind, i})),
+               options);
     }
     Builder code(lowered, kind);
     for (uint32_t i = 0; i < totals.size(); ++i) {
@@ -282,6 +354,8 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
           kTrue, code.columns().number(Role::SenseSum, i),
           rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
     }
+    keep_pursuing(code, round);
+    remember(code, round);
     code.finish_into(conclusions);
   }
   for (Builder& preparation : preparations) preparation.finish_into(stage);

@@ -18,7 +18,7 @@ Value aims_at(Builder& code, KindId moved) {
   const Scope agent{code};
   Value there = kFalse;
   for (uint32_t i = 0; i < kind.actions.size(); ++i) {
-    if (!keeps_target(code.model, kind.actions[i])) continue;
+    if (!stores_target(code.model, kind, kind.actions[i])) continue;
     const std::span<const Sense> aims = target_senses(kind, kind.actions[i]);
     for (uint32_t part = 0; part < aims.size(); ++part) {
       if (aims[part].of != moved) continue;

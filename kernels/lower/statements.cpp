@@ -1,5 +1,6 @@
 #include "kernels/lower/statements.h"
 
+#include "kernels/lower/maps.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
 #include "model/statements.h"
@@ -9,8 +10,13 @@ namespace {
 
 void assign_slot(const Scope& scope, const Statement& statement, uint32_t slot, Number operand) {
   const NumberColumns columns = scope.code.columns().number(Role::Slot, slot);
-  const Number result = assigned(statement.assignment, slot, scope.code.kind().slots[slot].type,
-                                 scope.code.get(columns), operand);
+  Number result = assigned(statement.assignment, slot, scope.code.kind().slots[slot].type,
+                           scope.code.get(columns), operand);
+  if (is_step(statement, slot)) {
+    const Value stop = wall_on_step(
+        scope, slot, statement.assignment == Assignment::Add ? operand.high : -operand.high);
+    result = select(nonzero(stop), Number{stop}, result);
+  }
   scope.code.set_if(scope.if_writable(result.high, statement.value.site).used, columns,
                     scope.fitted(slot, result));
 }

@@ -1,5 +1,7 @@
 #include "kernels/lower/walkers.h"
 
+#include "kernels/lower/maps.h"
+
 namespace droves::kernels {
 namespace {
 
@@ -14,6 +16,26 @@ BodyColumns position_columns(const KindLayout& own) {
 
 Value word_of(Value when, Mode mode) { return only_if(when, whole(static_cast<uint32_t>(mode))); }
 
+TableRef table_ref(Builder& code, const TableChoice& choice) {
+  if (choice.tables.size() == 1)
+    return {code.layout().world.tables[choice.tables.front()].first, 0};
+  return {code.keep(table_of({code}, choice)), 1};
+}
+
+void add_map(Builder& code, const Navigation& nav, WalkJob& job) {
+  const Scope agent{code};
+  job.ground = table_ref(code, nav.ground);
+  job.paths = table_ref(code, nav.paths);
+  job.route = code.column(Role::Route);
+  job.route_words =
+      static_cast<uint32_t>(std::ranges::count(code.columns().fields, Role::Route, &Field::role));
+  if (const std::optional<Formula>& radius = code.kind().radius)
+    job.radius = code.keep(storable(at_least_zero(storable(agent.value(radius->expr)))));
+  if (nav.is_dynamic)
+    job.reviews = code.keep(
+        same(plus(code.tick(), agent.id().low) & whole(pathfinding::kTicksBetweenReviews - 1), {}));
+}
+
 }  // namespace
 
 void Walkers::add_body(Builder& code, Stage& stage) {
@@ -26,7 +48,7 @@ void Walkers::add_body(Builder& code, Stage& stage) {
 }
 
 void Walkers::add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,
-                               ColumnId moved) {
+                               ColumnId moved, ColumnId spent) {
   const KindId kind = code.owner.value();
   const KindLayout& own = code.columns();
   const Layout& layout = code.layout();
@@ -35,8 +57,7 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
   job.worlds = own.world;
   job.widths = layout.world.width;
   job.heights = layout.world.height;
-  if (const std::optional<uint32_t>& nav = code.kind().nav)
-    job.nav = layout.world.tables[*nav].first;
+  if (const std::optional<Navigation>& nav = code.kind().nav) add_map(code, *nav, job);
   job.tables = layout.ground;
 
   job.mode = code.keep(word_of(request.to, Mode::To) | word_of(request.away, Mode::Away) |
@@ -55,7 +76,7 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
   job.heading = heading;
   job.moved = moved;
   job.lag = own.column(Role::Lag);
-  job.route_cache = own.route_cache[0];
+  job.spent = spent;
   if (!bodies_.contains(kind)) return;
   BodyColumns& body = bodies_.at(kind);
   for (ColumnId* column : {&body.intent_x, &body.intent_y, &job.to_x, &job.to_y})

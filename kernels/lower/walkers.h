@@ -21,10 +21,10 @@ class Walkers {
  public:
   /// For each kind that has a radius, whether or not it moves.
   void add_body(Builder& code, Stage& stage);
-  /// After the kind's body, if it has one. The length of the step goes to `moved`, which may be
-  /// missing, and so may `heading`.
-  void add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,
-                        ColumnId moved);
+  /// After the kind's body, if it has one. The length of the step goes to `moved`, and what it used
+  /// of the speed to `spent`. Each of the three columns may be missing.
+  void add_move_request(Builder& code, const MoveRequest& request, ColumnId heading, ColumnId moved,
+                        ColumnId spent = kNoColumn);
   /// Once all programs have read the positions as they were.
   void finish_into(Stage& stage) const;
 
@@ -32,18 +32,5 @@ class Walkers {
   std::map<KindId, BodyColumns> bodies_;
   std::map<KindId, WalkJob> jobs_;
 };
-
-// Lookups in a `NavGrid`: see reachability.cpp.
-
-/// Stores each agent's region on the `NavGrid` in this table. Sense does this, and the columns are
-/// valid until Move.
-NavColumns store_nav_columns(Builder& code, uint32_t nav, bool with_gap);
-
-/// For a kind that walls can block: whether the "to" action with these keys can get within its
-/// reach.
-Value can_reach(const Scope& keys, const Action& action, Value running);
-
-/// Moves an agent that is on a blocked tile to the nearest free point.
-void leave_blocked_tile(Builder& code);
 
 }  // namespace droves::kernels

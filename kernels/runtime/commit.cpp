@@ -49,6 +49,28 @@ Census read_census(EngineState& state) {
   return census;
 }
 
+/// Only a tick on which cells have changed waits for the list of them.
+void update_maps(EngineState& state, const Census& census) {
+  const Layout& layout = state.layout;
+  for (uint32_t i = 0; i < state.model.map_inputs.vars.size(); ++i) {
+    for (uint32_t world = 0; world < state.worlds(); ++world)
+      state.maps->set_var(world, i,
+                          from_bits(census.at(world, layout.world.census_of_map_vars + i)));
+  }
+  for (size_t i = 0; i < layout.cell_inputs.size(); ++i) {
+    const CellInputLayout& input = layout.cell_inputs[i];
+    const size_t count = census.at(0, input.census);
+    if (count == 0) continue;
+    std::vector<uint32_t> cells(kLongWords * count);
+    std::vector<uint32_t> values(count);
+    state.device->download(std::array{Download{state.storage[input.cells], cells},
+                                      Download{state.storage[input.values], values}});
+    for (size_t nth = 0; nth < count; ++nth)
+      state.maps->set_cell(cells[kLongWords * nth + 1] - 1, i, cells[kLongWords * nth],
+                           from_bits(values[nth]));
+  }
+}
+
 /// Notes one kind's deaths and births, and adds rows for the children that are about to be made.
 void apply_census(EngineState& state, KindId kind, const Census& census) {
   KindTable& kind_table = state.kinds[kind];
@@ -179,6 +201,7 @@ void commit(EngineState& state, const Stage& tallies) {
 void follow_census(EngineState& state, const Stage& tallies) {
   const LoweredModel& lowered = state.lowered;
   const Census census = read_census(state);
+  update_maps(state, census);
   for (uint32_t world = 0; lowered.ends_days && world < state.worlds(); ++world)
     state.days_end[world] = census.at(world, 0) != 0 ? 1 : 0;
   for (KindId kind = 0; kind < state.kinds.size(); ++kind) {

@@ -1,7 +1,6 @@
 #include "kernels/runtime/engine_state.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "kernels/runtime/commit.h"
@@ -19,7 +18,7 @@ uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
 }  // namespace
 
 EngineState::EngineState(LoweredModel& for_model, Device& on_device, std::vector<Setup> of_worlds,
-                         uint64_t budget, Storage* with_ground)
+                         uint64_t budget, DeviceMaps* with_ground)
     : model(for_model.model),
       device(&on_device),
       setups(std::move(of_worlds)),
@@ -45,7 +44,8 @@ EngineState::EngineState(LoweredModel& for_model, Device& on_device, std::vector
     kind_table.note_edit();
   }
   upload_setups();
-  upload_tables(with_ground);
+  maps = std::make_unique<DeviceMaps>(model, setups, layout, storage, *device, memory_budget,
+                                      with_ground);
 }
 
 void EngineState::upload_setups() {
@@ -61,36 +61,6 @@ void EngineState::upload_setups() {
                     [&](uint32_t w) { return to_bits(from_double(setups[w].params[i]).high); });
     if (low == kNoColumn) continue;
     upload_by_world(low, [&](uint32_t w) { return to_bits(from_double(setups[w].params[i]).low); });
-  }
-}
-
-void EngineState::upload_tables(Storage* with_ground) {
-  if (model.tables.empty()) return;
-  std::map<const Table*, uint32_t> firsts;
-  uint64_t words = 0;
-  for (const Setup& setup : setups) {
-    for (const std::shared_ptr<const Table>& table : setup.ground->tables) {
-      if (firsts.try_emplace(table.get(), low_word(words)).second) words += table->size();
-    }
-  }
-  // The host keeps its own copy, and SIMD code takes a ref as signed.
-  const std::optional<uint64_t> own_memory = device->own_memory();
-  const uint64_t bytes = words * sizeof(uint32_t);
-  if (words >= 1U << 31U ||
-      (own_memory ? bytes > std::min(*own_memory, memory_budget) : 2 * bytes > memory_budget))
-    throw OutOfMemory("not enough memory for the terrain, whose tables take " +
-                      std::to_string(bytes / 1'000'000) + " MB");
-  if (with_ground != nullptr) {
-    storage.swap_ground(*with_ground);
-  } else {
-    storage.set_capacity(kGroundTable, low_word(words), 0);
-    for (const auto& [table, first] : firsts) storage.upload(layout.ground, first, *table);
-  }
-  for (size_t i = 0; i < model.tables.size(); ++i) {
-    const TableLayout& columns = layout.world.tables[i];
-    const auto table = [&](uint32_t w) { return setups[w].ground->tables[i].get(); };
-    upload_by_world(columns.first, [&](uint32_t w) { return firsts.at(table(w)) + 1; });
-    upload_by_world(columns.size, [&](uint32_t w) { return low_word(table(w)->size()); });
   }
 }
 
@@ -167,6 +137,7 @@ bool EngineState::holds(Guard guard) const {
 
 void EngineState::run(const Stage& stage, Rows in_worlds) {
   if (stage.steps.empty()) return;
+  maps->flush();
   if (CpuDevice* cpu = device->as_cpu()) {
     run_steps(*this, *cpu, stage, in_worlds);
   } else {

@@ -7,7 +7,7 @@
 
 #include "kernels/fusion/schedule.h"
 #include "kernels/lower/lowered_model.h"
-#include "kernels/runtime/storage.h"
+#include "kernels/runtime/maps.h"
 
 namespace droves::kernels {
 
@@ -59,9 +59,9 @@ struct KindTable {
 
 struct EngineState {
   /// Makes empty worlds, with their vars at zero. The first two arguments must outlive it.
-  /// `with_ground` may be a CPU's storage that has these worlds' terrain, which it then takes.
+  /// `with_ground` may be a CPU's maps of these worlds' terrain, which it then takes.
   EngineState(LoweredModel& for_model, Device& on_device, std::vector<Setup> of_worlds,
-              uint64_t budget, Storage* with_ground);
+              uint64_t budget, DeviceMaps* with_ground);
 
   const Model& model;
   Device* device;
@@ -71,6 +71,7 @@ struct EngineState {
   LoweredModel& lowered;
   const Layout& layout = lowered.layout;
   Storage storage;
+  std::unique_ptr<DeviceMaps> maps;
   std::vector<KindTable> kinds;      ///< By kind.
   std::vector<uint8_t> events_done;  ///< By event: it has fired in every world.
   std::vector<uint8_t> days_end;     ///< By world, as of the last census: `end_day` has run.
@@ -125,7 +126,6 @@ struct EngineState {
   void upload_rosters();
 
  private:
-  void upload_tables(Storage* with_ground);
   void give_up_slack();
 
   std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(layout.tables);  ///< By table.

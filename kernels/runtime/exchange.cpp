@@ -176,8 +176,7 @@ void upload_population(EngineState& state, const WorldState& saved, uint32_t wor
       state.storage.upload(own.columns[i], rows.begin, population.columns[i]);
     }
   }
-  for (const ColumnId column : {own.newborn, own.former, own.changed_at, own.route_cache[0],
-                                own.route_cache[1], own.route_cache[2], own.route_cache[3]}) {
+  for (const ColumnId column : {own.newborn, own.former, own.changed_at}) {
     if (column != kNoColumn) state.storage.fill(column, rows);
   }
   if (own.rank != own.id.low) upload(own.rank, [](uint32_t agent) { return agent; });
@@ -191,6 +190,15 @@ void upload_population(EngineState& state, const WorldState& saved, uint32_t wor
                ? ref_to(state, saved, world, *of, population.targets[agent])
                : 0;
   });
+}
+
+void mark_cells_seen(EngineState& state) {
+  for (size_t i = 0; i < state.layout.cell_inputs.size(); ++i) {
+    const auto [grid, slot] = state.model.map_inputs.cells[i];
+    if (const ColumnId seen = state.layout.cell_inputs[i].seen; seen != kNoColumn)
+      state.device->copy(state.storage[state.layout.kinds[grid].columns[slot]], state.storage[seen],
+                         state.kinds[grid].rows);
+  }
 }
 
 }  // namespace
@@ -247,8 +255,31 @@ void restore(EngineState& state, std::span<const WorldState> saved_states) {
     for (uint32_t world = 0; world < saved_states.size(); ++world)
       upload_population(state, saved_states[world], world, kind);
   }
+  for (uint32_t world = 0; !state.model.map_inputs.is_empty() && world < saved_states.size();
+       ++world)
+    state.maps->set(world, map_values_of(state.model, saved_states[world]));
+  mark_cells_seen(state);
   sort_unsorted(state);
   make_room_for_requests(state);
+}
+
+void read_map_inputs(EngineState& state) {
+  const MapInputs& inputs = state.model.map_inputs;
+  for (uint32_t world = 0; !inputs.is_empty() && world < state.worlds(); ++world) {
+    MapValues values = blank_map_values(state.model, state.setups[world]);
+    const std::vector<double> vars =
+        download_wide(state, {world, world + 1}, state.layout.world.vars);
+    for (size_t i = 0; i < inputs.vars.size(); ++i)
+      values.vars[i] = static_cast<float>(vars[inputs.vars[i]]);
+    for (size_t i = 0; i < inputs.cells.size(); ++i) {
+      const auto [grid, slot] = inputs.cells[i];
+      if (state.kinds[grid].rows != 0)
+        values.cells[i] = frame_of(state, world, grid, {&state.layout.kinds[grid].columns[slot], 1})
+                              .columns.front();
+    }
+    state.maps->set(world, values);
+  }
+  mark_cells_seen(state);
 }
 
 Frame frame_of(EngineState& state, uint32_t world, KindId kind, std::span<const ColumnId> columns) {

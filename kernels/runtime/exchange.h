@@ -12,6 +12,8 @@ WorldState state_of(EngineState& state, uint32_t world);
 Population agent_of(EngineState& state, uint32_t world, KindId kind, uint64_t id);
 /// The `EngineState` must be new, and have a world for each saved state.
 void restore(EngineState& state, std::span<const WorldState> states);
+/// Gives the maps all the cells and vars that they read. A commit gives them only the changes.
+void read_map_inputs(EngineState& state);
 
 /// These columns of a kind's agents in one world.
 Frame frame_of(EngineState& state, uint32_t world, KindId kind, std::span<const ColumnId> columns);

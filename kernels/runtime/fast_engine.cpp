@@ -44,6 +44,7 @@ class FastEngine final : public Engine {
     state_->upload_rosters();
     make_room_for_requests(*state_);
     for (const Stage* step : {&state_->lowered.start, &state_->lowered.founding}) {
+      read_map_inputs(*state_);
       state_->run(*step);
       commit(*state_, state_->lowered.tallies);
     }
@@ -117,6 +118,11 @@ class FastEngine final : public Engine {
     return frame_of(*state_, world, kind, evaluate(world, kind, exprs));
   }
 
+  const Table& table(uint32_t world, uint32_t index) override {
+    state_->maps->flush();
+    return state_->maps->table(world, index);
+  }
+
   WorldState state(uint32_t world) override { return state_of(*state_, world); }
   Population agent(uint32_t world, KindId kind, uint64_t id) override {
     return agent_of(*state_, world, kind, id);
@@ -166,6 +172,10 @@ class FastEngine final : public Engine {
   void put_var(uint32_t var, double value) override {
     state_->upload_by_world(state_->layout.world.vars[var],
                             [&](uint32_t) { return bit_cast<uint64_t>(value); });
+    const std::vector<uint32_t>& inputs = model_->map_inputs.vars;
+    if (const auto input = std::ranges::find(inputs, var); input != inputs.end())
+      state_->maps->set_var(0, static_cast<size_t>(input - inputs.begin()),
+                            static_cast<float>(value));
   }
 
   void put_setup(const Setup& setup) override {
@@ -247,7 +257,7 @@ class FastEngine final : public Engine {
     }
     state_ = std::make_unique<EngineState>(*lowered_, *device_, std::move(setups),
                                            options_.memory_budget,
-                                           old_state ? &old_state->storage : nullptr);
+                                           old_state ? old_state->maps.get() : nullptr);
   }
 
   bool ranks_run_out() const {

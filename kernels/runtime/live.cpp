@@ -144,6 +144,12 @@ void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Cha
       word = row_of(state, 0, of, value - 1).value() + 1;
     }
     put_word(state, own.columns[field], row, word);
+    for (size_t i = 0; i < state.layout.cell_inputs.size(); ++i) {
+      if (state.model.map_inputs.cells[i] != std::pair(kind, static_cast<uint32_t>(field)))
+        continue;
+      put_word(state, state.layout.cell_inputs[i].seen, row, word);
+      state.maps->set_cell(0, i, low_word(id), from_bits(word));
+    }
     if (field <= kY && state.lowered.commits[kind].spatial) state.kinds[kind].note_edit();
   }
   if (is_new) collect_births(state, kind, 1);

@@ -85,9 +85,9 @@ class Avoidance {
       }
       const float size = length(bent);
       const Vec direction = size > 0 ? Vec{bent.x / size, bent.y / size} : ahead_;
-      const Vec from = nav_.nearest_free(self_.position);
+      const Vec from = nearest_free(nav_, self_.position);
       const SweepResult swept =
-          sweep(nav_, from, direction, step_ * maths::min(size, 1), false, low);
+          sweep(nav_, from, direction, step_ * maths::min(size, 1), AtWall::Slide, low);
       result.position = swept.position;
       result.low = swept.low;
       result.moved = swept.length;

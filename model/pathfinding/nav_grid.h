@@ -1,13 +1,12 @@
-// The navigation grid of one kind in one world: free tiles, connected regions, jump distances and
-// hub labels. This reads the table that host/terrain/pathfinding/ precomputes.
+// The navigation grid of one kind in one world: a view of a table in the format of nav_table.h.
 #pragma once
 
 #include "model/geometry.h"
-#include "model/terrain.h"
+#include "model/pathfinding/nav_table.h"
 
 namespace droves::pathfinding {
 
-/// A position or an offset, in world units.
+/// A position or an offset, in world units unless it says otherwise.
 struct Vec {
   float x = 0;
   float y = 0;
@@ -26,11 +25,34 @@ struct Tile {
 
 DROVES_INLINE Tile operator+(Tile a, Tile b) { return {a.x + b.x, a.y + b.y}; }
 DROVES_INLINE Tile operator*(Tile a, int32_t by) { return {a.x * by, a.y * by}; }
+DROVES_INLINE bool operator==(Tile a, Tile b) { return a.x == b.x && a.y == b.y; }
+
+DROVES_INLINE int32_t magnitude(int32_t number) { return number < 0 ? -number : number; }
+DROVES_INLINE int32_t smaller(int32_t a, int32_t b) { return a < b ? a : b; }
+DROVES_INLINE int32_t larger(int32_t a, int32_t b) { return a < b ? b : a; }
+DROVES_INLINE int32_t chebyshev(Tile by) { return larger(magnitude(by.x), magnitude(by.y)); }
+
+/// Each coordinate is below 2^14. The top four bits are free for flags.
+DROVES_INLINE uint32_t pack(Tile tile) { return static_cast<uint32_t>(tile.y << 14 | tile.x); }
+DROVES_INLINE Tile unpack(uint32_t word) {
+  return {static_cast<int32_t>(word & 0x3fffU), static_cast<int32_t>(word >> 14U & 0x3fffU)};
+}
+
+/// A position in fixed point, in tiles. Lines of sight between spots are exact.
+struct Spot {
+  uint32_t x = 0;
+  uint32_t y = 0;
+};
 
 /// Wraps a column or a row onto a torus, however far outside it is.
 DROVES_INLINE int32_t within(int32_t number, int32_t count) {
   if (number < -count || number >= count) number %= count;
   return number < 0 ? number + count : number;
+}
+
+/// The shorter way round a torus, given the plain difference of two whole numbers on it.
+DROVES_INLINE int32_t shorter_way(int32_t offset, int32_t count) {
+  return 2 * offset > count ? offset - count : (2 * offset < -count ? offset + count : offset);
 }
 
 /// East, south, west and north are 0 to 3. Diagonal `direction` lies between `direction` and
@@ -43,52 +65,44 @@ DROVES_INLINE Tile diagonal(uint32_t direction) {
   return straight(direction) + straight(direction + 1);
 }
 
-// What a move to the next tile costs. A diagonal one needs both tiles beside it to be free.
-inline constexpr uint32_t kStraightCost = 70;
-inline constexpr uint32_t kDiagonalCost = 99;
+/// The length of a diagonal step.
+inline constexpr float kDiagonal = 1.41421356F;
 
-/// A walker aims this share of a tile's side inside it.
+/// An agent that is put on a tile stands this share of its side inside it.
 inline constexpr float kInset = 0.125F;
 
-/// The table holds a header, a word for each tile, a link for each tile, four words of rays for
-/// each tile, and then the corners' hub labels. A corner is a free tile with a blocked diagonal
-/// neighbour, where both tiles beside that diagonal are free.
-namespace table {
-inline constexpr uint32_t kColumns = 0;
-inline constexpr uint32_t kRows = 1;
-inline constexpr uint32_t kLongestRay = 2;  ///< A ray round a torus may never end.
-inline constexpr uint32_t kHeader = 4;
-inline constexpr uint32_t kWordsPerTile = 6;
+/// One sector's record.
+class Sector {
+ public:
+  DROVES_INLINE explicit Sector(const uint32_t* words) : words_(words) {}
 
-// A tile's word holds its connected region, from 1, and above that its clearance: the Chebyshev
-// distance to the nearest blocked tile or edge. A blocked tile has the region of the nearest free
-// tile.
-inline constexpr uint32_t kRegionBits = 24;
-inline constexpr uint32_t kRegionMask = (1U << kRegionBits) - 1;
+  DROVES_INLINE uint32_t portals(uint32_t side) const {
+    return words_[table::kPortalCounts] >> 8 * side & 0xffU;
+  }
+  /// How many portals the earlier sides have.
+  DROVES_INLINE uint32_t portals_before(uint32_t side) const {
+    return words_[table::kPortalCounts] * 0x01010100U >> 8 * side & 0xffU;
+  }
+  /// How far along its side a portal is.
+  DROVES_INLINE int32_t place(uint32_t side, uint32_t nth) const {
+    return static_cast<int32_t>(words_[table::kPortalPlaces + side] >> 4 * nth & 0xfU);
+  }
+  DROVES_INLINE float least_slowness() const { return from_bits(words_[table::kSlowness]); }
+  DROVES_INLINE uint32_t checksum() const { return words_[table::kChecksum]; }
+  DROVES_INLINE uint32_t components() const { return words_[table::kComponents]; }
+  DROVES_INLINE uint32_t component_of_portal(uint32_t side, uint32_t nth) const {
+    return words_[table::kPortalComponents + 2 * side + nth / 4] >> 8 * (nth % 4) & 0xffU;
+  }
 
-// A blocked tile's link is the nearest free tile. A corner's link is the offset of its hub label,
-// which is a count and then that many pairs of a hub and the cost to reach it, cheapest first. Any
-// two corners of a region share a hub that is on a shortest path between them.
-DROVES_INLINE uint32_t pack(Tile tile) { return static_cast<uint32_t>(tile.y << 16 | tile.x); }
-DROVES_INLINE Tile unpack(uint32_t word) {
-  return {static_cast<int32_t>(word & 0xffffU), static_cast<int32_t>(word >> 16U)};
-}
-
-// A word of rays has the straight one in its low half and the diagonal one in its high half.
-inline constexpr uint32_t kRayStops = 0x8000;
-inline constexpr uint32_t kRayLength = 0x7fff;
-}  // namespace table
-
-/// A precomputed jump, as in jump point search: how far one can go from a tile in one direction. A
-/// straight ray stops on a corner, just past the end of a wall beside it. A diagonal ray stops at a
-/// tile from which a straight ray stops.
-struct Ray {
-  int32_t length = 0;
-  bool stops = false;  ///< Else it runs into a wall or an edge.
+ private:
+  const uint32_t* words_;
 };
 
 class NavGrid {
  public:
+  DROVES_INLINE explicit NavGrid(const uint32_t* words)
+      : NavGrid(words, from_bits(words[table::kWidth]), from_bits(words[table::kHeight]),
+                words[table::kWraps] != 0) {}
   /// With no table, the world is one free tile.
   DROVES_INLINE NavGrid(const uint32_t* words, float world_width, float world_height, bool wrapping)
       : width(world_width),
@@ -96,21 +110,31 @@ class NavGrid {
         wraps(wrapping),
         columns(words != nullptr ? static_cast<int32_t>(words[table::kColumns]) : 1),
         rows(words != nullptr ? static_cast<int32_t>(words[table::kRows]) : 1),
-        tile_size{width / static_cast<float>(columns), height / static_cast<float>(rows)},
-        words_(words),
-        scale_{static_cast<float>(columns) / width, static_cast<float>(rows) / height} {}
+        words_(words) {}
 
   DROVES_INLINE bool is_open() const { return words_ == nullptr; }
+  DROVES_INLINE bool has_paces() const { return !is_open() && words_[table::kPaces] != 0; }
 
-  /// The same as `tile_along`, for a position that is not NaN.
+  DROVES_INLINE Vec tile_size() const {
+    return is_open() ? Vec{width, height}
+                     : Vec{number(table::kTileWidth), number(table::kTileHeight)};
+  }
+
+  /// In tiles, from the corner of the first. It needs a table.
+  DROVES_INLINE Vec in_tiles(Vec position) const {
+    return {position.x * number(table::kColumnsPerUnit) + shift(),
+            position.y * number(table::kRowsPerUnit) + shift()};
+  }
+
+  /// For a body of width 1, the same as `tile_along`.
   DROVES_INLINE Tile tile_at(Vec position) const {
-    const auto along = [](float scaled, int32_t count) {
-      const auto last = static_cast<float>(count - 1);
-      scaled = scaled < last ? scaled : last;
-      const auto tile = static_cast<int32_t>(scaled > -1 ? scaled : -1);
-      return tile > 0 ? tile : 0;
+    if (is_open()) return {};
+    const auto along = [&](float scaled, int32_t count) {
+      const auto tile = static_cast<int32_t>(geometry::walled(scaled, 0x1p30F));
+      return tile < count ? tile : (wraps && shift() != 0 ? 0 : count - 1);
     };
-    return {along(position.x * scale_.x, columns), along(position.y * scale_.y, rows)};
+    const Vec scaled = in_tiles(position);
+    return {along(scaled.x, columns), along(scaled.y, rows)};
   }
 
   DROVES_INLINE bool holds(Tile tile) const {
@@ -120,22 +144,20 @@ class NavGrid {
 
   /// On a torus, the tile of the map that one beyond an edge stands for.
   DROVES_INLINE Tile folded(Tile tile) const {
-    return wraps ? Tile{within(tile.x, columns), within(tile.y, rows)} : tile;
+    return wraps && !holds(tile) ? Tile{within(tile.x, columns), within(tile.y, rows)} : tile;
   }
 
-  /// 0 for a blocked tile, and for one beyond an edge. All tiles that are nearer are free.
+  /// Of any tile. One beyond the edge of the world is blocked.
+  DROVES_INLINE uint32_t word(Tile tile) const {
+    tile = folded(tile);
+    if (!holds(tile)) return table::kBlocked;
+    return is_open() ? 1U << table::kClearanceShift : word_at(index_of(tile));
+  }
+  DROVES_INLINE bool is_free(Tile tile) const { return (word(tile) & table::kBlocked) == 0; }
+  DROVES_INLINE bool is_opaque(Tile tile) const { return (word(tile) & table::kOpaque) != 0; }
+  /// No tile of the map that is nearer than this is blocked.
   DROVES_INLINE int32_t clearance(Tile tile) const {
-    if (!holds(tile)) {
-      if (!wraps) return 0;
-      tile = folded(tile);
-    }
-    return is_open() ? 1 : static_cast<int32_t>(tile_word(tile) >> table::kRegionBits);
-  }
-  DROVES_INLINE bool is_free(Tile tile) const { return clearance(tile) != 0; }
-
-  /// Two positions have the same region if a path joins their nearest free tiles.
-  DROVES_INLINE uint32_t region(Vec position) const {
-    return is_open() ? 1 : tile_word(tile_at(position)) & table::kRegionMask;
+    return static_cast<int32_t>(word(tile) >> table::kClearanceShift & table::kMostDistance);
   }
 
   DROVES_INLINE Vec offset(Vec from, Vec to) const {
@@ -143,43 +165,86 @@ class NavGrid {
     return wraps ? Vec{geometry::shortest(plain.x, width), geometry::shortest(plain.y, height)}
                  : plain;
   }
+  DROVES_INLINE Tile offset(Tile from, Tile to) const {
+    const Tile plain{to.x - from.x, to.y - from.y};
+    return wraps ? Tile{shorter_way(plain.x, columns), shorter_way(plain.y, rows)} : plain;
+  }
+
+  // The rest need a table, and tiles that are on the map.
+
+  DROVES_INLINE const uint32_t* words() const { return words_; }
+  DROVES_INLINE uint32_t index_of(Tile tile) const {
+    return static_cast<uint32_t>(tile.y * columns + tile.x);
+  }
+  DROVES_INLINE uint32_t word_at(uint32_t index) const { return words_[table::kHeader + index]; }
+
+  /// Two free tiles have the same region if a path joins them. A blocked tile has 0.
+  DROVES_INLINE uint32_t region(Tile tile) const {
+    const uint32_t bits = word_at(index_of(tile));
+    return (bits & table::kBlocked) != 0 ? 0 : region_of(bits & table::kComponentMask);
+  }
+  DROVES_INLINE uint32_t region_of(uint32_t component) const {
+    return word_at(static_cast<uint32_t>(columns * rows) + component);
+  }
+
+  DROVES_INLINE float slowness_at(uint32_t index) const {
+    return has_paces() ? from_bits(words_[words_[table::kPaces] + index]) : 1;
+  }
+  DROVES_INLINE float slowness(Tile tile) const { return slowness_at(index_of(tile)); }
+  DROVES_INLINE float least_slowness() const { return number(table::kLeastSlowness); }
+
+  DROVES_INLINE uint32_t body_width() const { return words_[table::kBodyWidth]; }
+  /// The tiles for a body of even width are centred on the corners of the terrain's.
+  DROVES_INLINE float shift() const { return body_width() % 2 == 0 ? 0.5F : 0; }
+
+  DROVES_INLINE Vec middle(Tile tile) const {
+    return {(static_cast<float>(tile.x) + (0.5F - shift())) * tile_size().x,
+            (static_cast<float>(tile.y) + (0.5F - shift())) * tile_size().y};
+  }
 
   /// The point of a tile, a little inside it, that is nearest to a position. Neither is wrapped.
   DROVES_INLINE Vec nearest_in(Tile tile, Vec position) const {
-    const auto held = [](float v, int32_t number, float size) {
-      const float low = (static_cast<float>(number) + kInset) * size;
-      const float high = (static_cast<float>(number) + (1 - kInset)) * size;
-      return v < low ? low : (v > high ? high : v);
+    const auto held = [&](float v, int32_t number, float size) {
+      const float edge = static_cast<float>(number) - shift();
+      return maths::clamped(v, (edge + kInset) * size, (edge + (1 - kInset)) * size);
     };
-    return {held(position.x, tile.x, tile_size.x), held(position.y, tile.y, tile_size.y)};
+    return {held(position.x, tile.x, tile_size().x), held(position.y, tile.y, tile_size().y)};
   }
 
-  /// The position itself if it is free, or else the closest point of the nearest free tile.
-  DROVES_INLINE Vec nearest_free(Vec position) const {
-    const Tile tile = tile_at(position);
-    if (is_free(tile)) return position;
-    const Tile free_tile = table::unpack(link(tile));
-    const Vec middle{(static_cast<float>(free_tile.x) + 0.5F) * tile_size.x,
-                     (static_cast<float>(free_tile.y) + 0.5F) * tile_size.y};
-    return nearest_in(free_tile, middle + offset(middle, position));
+  DROVES_INLINE uint32_t fraction_bits() const { return words_[table::kFractionBits]; }
+  /// On the terrain's own tiles, whatever the body's width.
+  DROVES_INLINE Spot spot_at(Vec position) const {
+    const auto unit = static_cast<float>(1U << fraction_bits());
+    const auto along = [&](float scaled, int32_t count) {
+      const int32_t tiles = shift() != 0 && !wraps ? count - 1 : count;
+      return geometry::cell_at(scaled * unit, static_cast<uint32_t>(tiles) << fraction_bits());
+    };
+    return {along(position.x * number(table::kColumnsPerUnit), columns),
+            along(position.y * number(table::kRowsPerUnit), rows)};
+  }
+  DROVES_INLINE Vec position_of(Spot spot) const {
+    const float unit = 1 / static_cast<float>(1U << fraction_bits());
+    return {static_cast<float>(spot.x) * unit * tile_size().x,
+            static_cast<float>(spot.y) * unit * tile_size().y};
   }
 
-  /// Whether a walker can get within `reach` of a goal, which may be on a blocked tile.
-  DROVES_INLINE bool can_reach(Vec from, Vec goal, float reach) const {
-    const Vec rest = offset(nearest_free(goal), goal);
-    return region(from) == region(goal) && dot(rest, rest) <= reach * reach;
+  DROVES_INLINE uint32_t sector_count() const { return words_[table::kSectorCount]; }
+  DROVES_INLINE uint32_t sector_of(Tile tile) const {
+    return static_cast<uint32_t>(tile.y) / table::kSectorSide * words_[table::kSectorColumns] +
+           static_cast<uint32_t>(tile.x) / table::kSectorSide;
   }
-
-  // These need a table, and a tile that is on the map.
-  DROVES_INLINE Ray straight_ray(Tile from, uint32_t direction) const {
-    return ray(rays(from)[direction % 4]);
+  DROVES_INLINE Sector sector(uint32_t number) const {
+    return Sector(words_ + (words_[table::kSectors] + number * table::kSectorWords));
   }
-  DROVES_INLINE Ray diagonal_ray(Tile from, uint32_t direction) const {
-    return ray(rays(from)[direction] >> 16U);
+  DROVES_INLINE const uint32_t* costs_of(uint32_t sector) const {
+    return words_ + (words_[table::kCosts] + sector * table::kCostsPerSector);
   }
-  DROVES_INLINE const uint32_t* label(Tile corner) const { return words_ + link(corner); }
-  DROVES_INLINE int32_t longest_ray() const {
-    return static_cast<int32_t>(words_[table::kLongestRay]);
+  /// The tile that is so far along a side of the sector that holds `inside`.
+  DROVES_INLINE Tile on_side(Tile inside, uint32_t side, int32_t place) const {
+    const Tile first{inside.x & -table::kSectorSide, inside.y & -table::kSectorSide};
+    const int32_t out = side < 2 ? table::kSectorSide - 1 : 0;
+    return side % 2 == 0 ? Tile{smaller(first.x + out, columns - 1), first.y + place}
+                         : Tile{first.x + place, smaller(first.y + out, rows - 1)};
   }
 
   float width;
@@ -187,28 +252,11 @@ class NavGrid {
   bool wraps;
   int32_t columns;
   int32_t rows;
-  Vec tile_size;
 
  private:
-  static DROVES_INLINE Ray ray(uint32_t half) {
-    return {static_cast<int32_t>(half & table::kRayLength), (half & table::kRayStops) != 0};
-  }
-  DROVES_INLINE uint32_t tiles() const { return static_cast<uint32_t>(columns * rows); }
-  DROVES_INLINE uint32_t number(Tile tile) const {
-    return static_cast<uint32_t>(tile.y * columns + tile.x);
-  }
-  DROVES_INLINE uint32_t tile_word(Tile tile) const {
-    return words_[table::kHeader + number(tile)];
-  }
-  DROVES_INLINE uint32_t link(Tile tile) const {
-    return words_[table::kHeader + tiles() + number(tile)];
-  }
-  DROVES_INLINE const uint32_t* rays(Tile tile) const {
-    return words_ + (table::kHeader + 2 * tiles() + 4 * number(tile));
-  }
+  DROVES_INLINE float number(table::Header field) const { return from_bits(words_[field]); }
 
   const uint32_t* words_;
-  Vec scale_;
 };
 
 }  // namespace droves::pathfinding

@@ -1,330 +1,240 @@
-// Pathfinding on the tile grid: finds the next tile to head for, from the start, the goal and the
-// `NavGrid` alone. It combines jump point search with hub labels.
-//
-// Some shortest path begins with a diagonal run and then a straight one, which ends at the goal or
-// at a jump point. The rays list the few jump points round the start and round the goal, and the
-// hub labels give the cost between them. The answer is a tile on a shortest path that is in line of
-// sight, so each tile that an agent enters is nearer its goal than the last.
+// Plans the next stretch of a walker's route: a straight line if that will do, or else a search
+// whose path is smoothed into a few bends.
 #pragma once
 
-#include "model/pathfinding/nav_grid.h"
+#include "model/pathfinding/line_cost.h"
+#include "model/pathfinding/nearest.h"
+#include "model/pathfinding/route_state.h"
+#include "model/pathfinding/search.h"
 
 namespace droves::pathfinding {
 
-inline constexpr uint32_t kNoPath = 0x7fffffffU;
+/// The tables that one walker reads.
+struct Maps {
+  const uint32_t* ground = nullptr;  ///< What its centre can stand on. Null on open ground.
+  const uint32_t* paths = nullptr;   ///< Where its whole body fits. It may be the same table.
+  uint32_t* pool = nullptr;          ///< A `SearchPool`.
+};
 
-/// Line of sight: whether every line from a point of one tile to a point of the tile at `offset` is
-/// free.
-DROVES_HD inline bool in_view(const NavGrid& nav, Tile from, Tile offset) {
-  const Tile along{offset.x < 0 ? -1 : 1, 0};
-  const Tile down{0, offset.y < 0 ? -1 : 1};
-  const int32_t wide = offset.x * along.x;
-  const int32_t tall = offset.y * down.y;
-  const bool steep = tall > wide;
-  const int32_t run = steep ? tall : wide;
-  const int32_t rise = steep ? wide : tall;
-  // If the clearances of the two ends cover the run, they cover every line.
-  const int32_t first_room = nav.clearance(from);
-  if (run < first_room || run + 2 < first_room + nav.clearance(from + offset)) return true;
-  const Tile ahead = steep ? down : along;
-  const Tile aside = steep ? along : down;
-  for (int32_t i = 0; i <= run;) {
-    // The lines stay within two tiles of the middle one, so a large clearance allows a jump ahead.
-    const int32_t room = nav.clearance(from + ahead * i + aside * (rise * i / run));
-    if (room > 2) {
-      i += room - 2;
+/// A straight line is taken with no search if no path could save more than this.
+inline constexpr float kGoodEnough = 1.1F;
+/// What `travel_cost` gives if there is no path.
+inline constexpr float kNoPath = 0x1p100F;
+
+namespace detail {
+
+/// The room that a body needs beside a corner, in tiles, beyond what its grid leaves it.
+DROVES_INLINE float margin_for(const NavGrid& grid, float radius) {
+  const float given = 0.5F * static_cast<float>(grid.body_width() - 1);
+  return maths::clamped(radius / grid.tile_size().x - given, 0.0625F, 0.4999F);
+}
+
+/// The cost of the straight line, or infinity if a search might do better.
+DROVES_INLINE float direct_cost(const NavGrid& grid, Place from, Place to, float margin) {
+  const Tile tiles = grid.offset(from.tile, to.tile);
+  const bool is_beside = magnitude(tiles.x) + magnitude(tiles.y) <= 1;
+  const float cost = line_cost(grid.words(), from, to, is_beside ? 0 : margin);
+  if (!grid.has_paces() || is_beside || !maths::is_finite(cost)) return cost;
+  const float most = kGoodEnough * length(offset_between(grid, from, to));
+  return cost <= most * grid.least_slowness() ||
+                 cost <= most * least_slowness_round(grid.words(), from.tile, to.tile)
+             ? cost
+             : maths::infinity();
+}
+
+/// A tile's middle, in halves of the terrain's tiles.
+DROVES_INLINE uint32_t bend_at(const NavGrid& grid, Tile tile) {
+  const int32_t half = grid.shift() != 0 ? 0 : 1;
+  return pack(tile * 2 + Tile{half, half}) | Route::kIsSet;
+}
+
+/// Replaces runs of a path's tiles by straight lines that are no slower.
+class Smoother {
+ public:
+  DROVES_INLINE Smoother(const NavGrid& grid, Path path, Place from, Place to, float margin)
+      : grid_(grid), path_(path), at_(from), to_(to), margin_(margin) {}
+
+  DROVES_INLINE uint32_t reached() const { return reached_; }
+  DROVES_INLINE bool is_done() const { return reached_ + 1 == path_.size(); }
+
+  DROVES_INLINE bool has_met_portal() const {
+    return path_.is_coarse(reached_) || (reached_ != 0 && path_.is_coarse(reached_ - 1));
+  }
+
+  /// Goes to the next bend, and returns how many tiles that is away. 0 if it can go no further.
+  DROVES_INLINE int32_t advance() {
+    uint32_t seen = reached_ + (path_.is_coarse(reached_) ? 0 : 1);
+    uint32_t hidden = reached_ + 1;
+    while (hidden < path_.size() && tiles_to(hidden) <= kLongestLeg) ++hidden;
+    for (uint32_t nth = hidden - 1; seen + 1 < hidden; nth = (seen + hidden) / 2) {
+      (is_no_slower(nth, margin_) ? seen : hidden) = nth;
+    }
+    if (seen == reached_) return 0;
+    // From the side of a tile, a diagonal step may cut across slow ground.
+    if (seen == 1 && to_middle(at_) > 0 && !is_no_slower(1, 0)) seen = 0;
+    const int32_t tiles = larger(tiles_to(seen), 1);
+    at_ = place(reached_ = seen);
+    return tiles;
+  }
+
+ private:
+  static constexpr int32_t kLongestLeg = 96;
+
+  DROVES_INLINE int32_t tiles_to(uint32_t nth) const {
+    return chebyshev(grid_.offset(at_.tile, path_.tile(nth)));
+  }
+  DROVES_INLINE bool is_no_slower(uint32_t nth, float margin) const {
+    const float by_path =
+        path_.cost(nth) - path_.cost(reached_) + to_middle(at_) + to_middle(place(nth));
+    return line_cost(grid_.words(), at_, place(nth), margin) <= 1.001F * by_path;
+  }
+  DROVES_INLINE float to_middle(Place end) const {
+    return length(end.inside + Vec{-0.5F, -0.5F}) * grid_.slowness(end.tile);
+  }
+  DROVES_INLINE Place place(uint32_t nth) const {
+    return nth + 1 == path_.size() ? to_ : Place{path_.tile(nth)};
+  }
+
+  const NavGrid& grid_;
+  Path path_;
+  Place at_;
+  Place to_;
+  float margin_;
+  uint32_t reached_ = 0;
+};
+
+/// Notes some portals further on, so that the next searches need not go all the way to the goal.
+DROVES_INLINE void note_vias(const NavGrid& grid, Path path, uint32_t nth, Route& route) {
+  constexpr uint32_t kPortalsApart = 7;
+  uint32_t portals = 0;
+  for (; nth + 3 < path.size() && route.vias[Route::kVias - 1] == 0; ++nth) {
+    if (!path.is_coarse(nth) || !path.is_coarse(nth + 3) || ++portals % kPortalsApart != 0)
       continue;
-    }
-    const int32_t last = (rise * (i < run ? i + 1 : run) + run - 1) / run;
-    for (int32_t j = rise * (i > 0 ? i - 1 : 0) / run; j <= last; ++j) {
-      if (!nav.is_free(from + ahead * i + aside * j)) return false;
-    }
-    ++i;
+    append(route.vias, bend_at(grid, path.tile(nth)));
   }
-  return true;
 }
 
-/// Some diagonal moves, and then some in one of the two straight directions beside that diagonal.
-struct OctilePath {
-  uint32_t diagonal_direction = 0;
-  uint32_t straight_direction = 0;
-  int32_t diagonals = 0;
-  int32_t straights = 0;
+/// The first via that is still worth heading for, or else the goal.
+DROVES_INLINE Place next_aim(const NavGrid& grid, Tile from, Place goal, Route& route) {
+  for (; route.vias[0] != 0; pop_front(route.vias)) {
+    const Tile halves = unpack(route.vias[0]);
+    const Tile via{halves.x / 2, halves.y / 2};
+    if (grid.holds(via) && grid.region(via) == grid.region(from) &&
+        chebyshev(grid.offset(from, via)) > 2 * table::kSectorSide)
+      return {via};
+  }
+  return goal;
+}
 
-  DROVES_INLINE Tile offset() const {
-    return diagonal(diagonal_direction) * diagonals + straight(straight_direction) * straights;
+/// Returns whether a straight line leads from the last bend to `to`.
+DROVES_INLINE bool find_bends(const NavGrid& grid, SearchPool pool, Place from, Place to,
+                              float margin, Route& route) {
+  const Place aim = next_aim(grid, from.tile, to, route);
+  const PathSearch search(grid, pool, from.tile, aim.tile);
+  const Path path = search.path();
+  if (path.size() < 2) return true;
+  Smoother smoother(grid, path, from, aim, margin);
+  while (route.bends[Route::kBends - 1] == 0 && !smoother.is_done()) {
+    const int32_t tiles = smoother.advance();
+    if (tiles == 0) break;
+    if (smoother.is_done() && route.vias[0] == 0) return true;
+    // A portal is only roughly on the way, so the walker will plan again before it gets there.
+    const bool is_rough = smoother.is_done() || smoother.has_met_portal();
+    append(route.bends, bend_at(grid, path.tile(smoother.reached())) |
+                            (is_rough && tiles > Route::kRoughTiles + 2 ? Route::kIsRough : 0));
+    if (is_rough) break;
   }
-  DROVES_INLINE uint32_t cost() const {
-    return kDiagonalCost * static_cast<uint32_t>(diagonals) +
-           kStraightCost * static_cast<uint32_t>(straights);
-  }
-  DROVES_INLINE bool comes_before(const OctilePath& other) const {
-    if (cost() != other.cost()) return cost() > other.cost();
-    if (diagonal_direction != other.diagonal_direction)
-      return diagonal_direction < other.diagonal_direction;
-    return straight_direction != other.straight_direction
-               ? straight_direction < other.straight_direction
-               : diagonals < other.diagonals;
-  }
+  if (route.vias[0] == 0) note_vias(grid, path, smoother.reached(), route);
+  return false;
+}
+
+/// Where a wide body begins and ends on its own grid. It has none if it is squeezed in somewhere,
+/// or is as near to the goal as it can get without touching a wall.
+struct WideEnds {
+  bool exist = false;
+  Tile from;
+  Tile to;
 };
 
-/// The octile distance, which is a lower bound on the cost of a path.
-DROVES_INLINE uint32_t least_cost(const NavGrid& nav, Tile from, Tile to) {
-  const auto apart = [&](int32_t offset, int32_t side) {
-    const int32_t size = offset < 0 ? -offset : offset;
-    return static_cast<uint32_t>(nav.wraps && side - size < size ? side - size : size);
-  };
-  const uint32_t wide = apart(to.x - from.x, nav.columns);
-  const uint32_t tall = apart(to.y - from.y, nav.rows);
-  const uint32_t diagonals = wide < tall ? wide : tall;
-  return kDiagonalCost * diagonals + kStraightCost * (wide + tall - 2 * diagonals);
+DROVES_CALLED WideEnds wide_ends(const uint32_t* words, Vec from, Vec goal) {
+  const NavGrid grid(words);
+  Tile start = grid.tile_at(from);
+  if (!grid.is_free(start)) {
+    const NearestTile found = nearest_tile(words, from, slack_of(grid), {});
+    if (!found.is_found()) return {};
+    start = unpack(found.tile);
+  }
+  if (grid.region(grid.tile_at(goal)) == grid.region(start))
+    return {true, start, grid.tile_at(goal)};
+  const Tile end = unpack(nearest_tile(words, goal, maths::infinity(),
+                                       {TileFilter::kInRegion, false, grid.region(start)})
+                              .tile);
+  const float least = length(grid.offset(grid.middle(end), goal));
+  return {length(grid.offset(from, goal)) > least + 1.5F * grid.tile_size().x, start, end};
 }
 
-/// Iterates over the jump points that can be reached from a tile: `for (JumpPoints p(...);
-/// p.next(most);)`. It abandons a diagonal once no path along it could reach `aim` at a cost of
-/// `most`.
-class JumpPoints {
- public:
-  DROVES_INLINE JumpPoints(const NavGrid& nav, Tile from, Tile aim)
-      : nav_(nav), from_(from), aim_(aim), turn_(from), longest_(nav.longest_ray()) {
-    // The diagonal towards the aim comes first, since it soonest lowers the bound.
-    leg.diagonal_direction =
-        aim.y >= from.y ? (aim.x >= from.x ? 0 : 1) : (aim.x >= from.x ? 3 : 2);
+}  // namespace detail
+
+/// Fills in the route's bends and flags, for two free positions in the same region.
+DROVES_CALLED void plan_route(Maps maps, Vec from, Vec goal, float radius, Route& route) {
+  const detail::WideEnds wide =
+      maps.paths != maps.ground ? detail::wide_ends(maps.paths, from, goal) : detail::WideEnds{};
+  const NavGrid grid(wide.exist ? maps.paths : maps.ground);
+  Place start = place_at(grid, from);
+  Place end = place_at(grid, goal);
+  clear(route.bends);
+  if (wide.exist && !(wide.from == start.tile)) {
+    start = {wide.from};
+    append(route.bends, detail::bend_at(grid, wide.from));
   }
+  const bool stops_short = wide.exist && !(wide.to == end.tile);
+  if (stops_short) end = {wide.to};
+  const float margin = detail::margin_for(grid, radius);
+  const bool is_direct = maths::is_finite(detail::direct_cost(grid, start, end, margin));
+  if (is_direct) clear(route.vias);
+  const bool arrives =
+      is_direct || detail::find_bends(grid, SearchPool(maps.pool), start, end, margin, route);
+  if (arrives && stops_short) append(route.bends, detail::bend_at(grid, wide.to));
 
-  DROVES_INLINE bool next(uint32_t most) {
-    while (diagonals_left_ > 0) {
-      // From the first tile each diagonal tries one straight direction, so that none is tried
-      // twice.
-      if (tried_ < (leg.diagonals == 0 ? 1U : 2U)) {
-        leg.straight_direction = leg.diagonal_direction + tried_++;
-        const Ray ray = nav_.straight_ray(turn_, leg.straight_direction);
-        if (!ray.stops) continue;
-        leg.straights = ray.length;
-        corner = nav_.folded(from_ + leg.offset());
-        return true;
-      }
-      const Ray ray = nav_.diagonal_ray(turn_, leg.diagonal_direction);
-      leg.diagonals += ray.length;
-      turn_ = nav_.folded(from_ + diagonal(leg.diagonal_direction) * leg.diagonals);
-      tried_ = 0;
-      const uint32_t spent = kDiagonalCost * static_cast<uint32_t>(leg.diagonals);
-      if (ray.stops && leg.diagonals <= longest_ && spent + least_cost(nav_, turn_, aim_) <= most)
-        continue;
-      leg.diagonals = 0;
-      leg.diagonal_direction = (leg.diagonal_direction + 1) % 4;
-      turn_ = from_;
-      --diagonals_left_;
-    }
-    return false;
-  }
-
-  OctilePath leg;
-  Tile corner;
-
- private:
-  const NavGrid& nav_;
-  Tile from_;
-  Tile aim_;
-  Tile turn_;
-  int32_t longest_;
-  uint32_t diagonals_left_ = 4;
-  uint32_t tried_ = 0;
-};
-
-/// The cheapest of the first legs offered so far. Ties go to the longest leg, then by its
-/// directions, and then to the one that turns first.
-struct Route {
-  OctilePath first;
-  uint32_t cost = kNoPath;
-
-  DROVES_INLINE void offer(const OctilePath& leg, uint32_t rest) {
-    const uint32_t total = leg.cost() + rest;
-    if (total > cost || (total == cost && !leg.comes_before(first))) return;
-    first = leg;
-    cost = total;
-  }
-};
-
-DROVES_HD inline bool diagonal_is_free(const NavGrid& nav, Tile from, uint32_t direction,
-                                       int32_t moves) {
-  while (moves > 0) {
-    const Ray ray = nav.diagonal_ray(from, direction);
-    if (ray.length >= moves) break;
-    if (!ray.stops) return false;
-    moves -= ray.length;
-    from = nav.folded(from + diagonal(direction) * ray.length);
-  }
-  return true;
+  // A goal that stands still stays a detour to the end. One that moves is one while it is hidden.
+  const uint32_t tile = pack(NavGrid(maps.ground).tile_at(goal));
+  const bool was_detour =
+      (route.goal & (Route::kTileMask | Route::kIsDetour)) == (tile | Route::kIsDetour);
+  route.goal = tile | Route::kIsSet | (arrives && !stops_short ? Route::kArrives : 0) |
+               (was_detour || !is_direct ? Route::kIsDetour : 0);
 }
 
-/// How many moves in one direction cover an offset. Negative if none can.
-DROVES_INLINE int32_t moves_for(const NavGrid& nav, int32_t offset, int32_t side) {
-  return nav.wraps ? within(offset, side) : offset;
+/// Whether a walker can cut a bend, and go straight to the point after it.
+DROVES_CALLED bool can_cut(const uint32_t* paths, Vec from, Vec bend, Vec after, float radius) {
+  const NavGrid grid(paths);
+  const Place start = place_at(grid, from);
+  const Place end = place_at(grid, after);
+  const float cost = line_cost(paths, start, end, detail::margin_for(grid, radius));
+  if (!grid.has_paces() || !maths::is_finite(cost)) return maths::is_finite(cost);
+  const Place turn = place_at(grid, bend);
+  return cost <= 1.01F * (line_cost(paths, start, turn, 0) + line_cost(paths, turn, end, 0));
 }
 
-/// Offers the unblocked octile paths that have these directions and cover `moves` on each axis.
-DROVES_INLINE void offer_octile_paths(const NavGrid& nav, Tile from, OctilePath leg, Tile moves,
-                                      Route& route) {
-  const bool level = straight(leg.straight_direction).y == 0;
-  const int32_t along = level ? moves.x : moves.y;
-  // On a torus the diagonal may go round any number of times.
-  for (leg.diagonals = level ? moves.y : moves.x; leg.diagonals <= nav.longest_ray();
-       leg.diagonals += level ? nav.rows : nav.columns) {
-    leg.straights = moves_for(nav, along - leg.diagonals, level ? nav.columns : nav.rows);
-    if (leg.straights < 0 || !diagonal_is_free(nav, from, leg.diagonal_direction, leg.diagonals))
-      return;
-    const Tile turn = nav.folded(from + diagonal(leg.diagonal_direction) * leg.diagonals);
-    if (leg.straights <= nav.straight_ray(turn, leg.straight_direction).length) route.offer(leg, 0);
-    if (!nav.wraps) return;
+/// The time on foot, in tiles at a pace of 1, to a goal or to a bank beside it. It is `kNoPath` if
+/// there is none, and may be if the time is above `limit`.
+DROVES_CALLED float travel_cost(const uint32_t* words, uint32_t* pool, Vec from, Vec goal,
+                                float limit) {
+  const NavGrid nav(words);
+  constexpr float kFurthestBank = 8;
+  const Place start = place_at(nav, nearest_free(nav, from));
+  Place end = place_at(nav, goal);
+  const uint32_t region = nav.region(start.tile);
+  if (!nav.is_free(end.tile)) {
+    const NearestTile bank = nearest_tile(words, goal, kFurthestBank * nav.tile_size().x,
+                                          {TileFilter::kInRegion, true, region});
+    if (bank.is_found()) end = place_at(nav, point_in(nav, bank, goal));
   }
-}
-
-/// The cheapest single octile path between two tiles whose straight part passes no jump point.
-DROVES_HD inline Route direct_route(const NavGrid& nav, Tile from, Tile to) {
-  Route route;
-  for (uint32_t direction = 0; direction < 4; ++direction) {
-    const Tile moves{moves_for(nav, (to.x - from.x) * diagonal(direction).x, nav.columns),
-                     moves_for(nav, (to.y - from.y) * diagonal(direction).y, nav.rows)};
-    if (moves.x < 0 || moves.y < 0) continue;
-    for (uint32_t then = direction; then <= direction + 1; ++then)
-      offer_octile_paths(nav, from, {direction, then}, moves, route);
-  }
-  return route;
-}
-
-/// A map from hubs to their least known cost to the goal. Call `clear` first. The first hubs are in
-/// most labels, so each has its own slot, and the others share a hash table.
-// NOLINTNEXTLINE(*-member-init)
-class HubCosts {
- public:
-  DROVES_INLINE void clear() {
-    for (uint32_t& cost : costs_) cost = kNoPath;
-    hashed_ = 0;
-  }
-  DROVES_INLINE bool is_full() const { return hashed_ >= kSlots / 2; }
-
-  DROVES_INLINE void lower(uint32_t hub, uint32_t cost) {
-    const uint32_t at = slot_of(hub);
-    if (hub >= kFirst) {
-      hashed_ += costs_[at] == kNoPath ? 1 : 0;
-      hubs_[at - kFirst] = hub;
-    }
-    costs_[at] = cost < costs_[at] ? cost : costs_[at];
-  }
-
-  /// From a corner with this label to the goal, by way of those hubs that are within `most`.
-  DROVES_INLINE uint32_t cost_from(const uint32_t* label, uint32_t most) const {
-    uint32_t least = kNoPath;
-    for (uint32_t i = 0; i < label[0] && label[2 * i + 2] <= most; ++i) {
-      const uint32_t cost = costs_[slot_of(label[2 * i + 1])] + label[2 * i + 2];
-      least = cost < least ? cost : least;
-    }
-    return least;
-  }
-
- private:
-  static constexpr uint32_t kFirst = 512;
-  static constexpr uint32_t kSlots = 256;
-
-  DROVES_INLINE uint32_t slot_of(uint32_t hub) const {
-    if (hub < kFirst) return hub;
-    uint32_t slot = hub * 0x9e3779b9U / (0xffffffffU / kSlots + 1);
-    while (costs_[kFirst + slot] != kNoPath && hubs_[slot] != hub) slot = (slot + 1) % kSlots;
-    return kFirst + slot;
-  }
-
-  uint32_t costs_[kFirst + kSlots];
-  uint32_t hubs_[kSlots];
-  uint32_t hashed_ = 0;
-};
-
-/// Finds the route between two tiles by way of the jump points round each.
-class RouteFinder {
- public:
-  DROVES_INLINE RouteFinder(const NavGrid& nav, Tile from, Tile to, const Route& direct)
-      : route(direct), nav_(nav), from_(from), to_(to) {}
-
-  /// Finds the cheapest path if it costs no more than `most`.
-  DROVES_HD void look_within(uint32_t most) {
-    most_ = most < route.cost ? most : route.cost;
-    hubs_.clear();
-    for (JumpPoints far(nav_, to_, from_); far.next(most_);) {
-      const uint32_t last_leg = far.leg.cost();
-      if (last_leg + least_cost(nav_, from_, far.corner) > most_) continue;
-      const uint32_t* label = nav_.label(far.corner);
-      for (uint32_t i = 0; i < label[0] && last_leg + label[2 * i + 2] <= most_; ++i) {
-        // The hubs are taken in batches that fit the table. One batch is nearly always enough.
-        if (hubs_.is_full()) {
-          try_jump_points(false);
-          hubs_.clear();
-        }
-        hubs_.lower(label[2 * i + 1], last_leg + label[2 * i + 2]);
-      }
-    }
-    try_jump_points(true);
-  }
-
-  Route route;
-
- private:
-  DROVES_HD void try_jump_points(bool directly_too) {
-    for (JumpPoints near(nav_, from_, to_); near.next(most_);) {
-      const uint32_t first_leg = near.leg.cost();
-      const uint32_t least = least_cost(nav_, near.corner, to_);
-      if (first_leg + least > most_) continue;
-      uint32_t rest = hubs_.cost_from(nav_.label(near.corner), most_ - first_leg);
-      if (directly_too && least < rest) {
-        const uint32_t direct = direct_route(nav_, to_, near.corner).cost;
-        rest = direct < rest ? direct : rest;
-      }
-      if (first_leg + rest > most_) continue;
-      route.offer(near.leg, rest);
-      most_ = route.cost;
-    }
-  }
-
-  const NavGrid& nav_;
-  Tile from_;
-  Tile to_;
-  uint32_t most_ = 0;
-  HubCosts hubs_;
-};
-
-/// The entry point of the search: a shortest path between two free tiles. The choice among equal
-/// paths depends neither on the labels nor on `guess`, which saves time if it is a little above the
-/// true cost.
-DROVES_HD inline Route route_between(const NavGrid& nav, Tile from, Tile to, uint32_t guess = 0) {
-  const Route direct = direct_route(nav, from, to);
-  const uint32_t least = least_cost(nav, from, to);
-  if (direct.cost == least) return direct;
-  RouteFinder finder(nav, from, to, direct);
-  if (guess >= least && guess < kNoPath) {
-    finder.look_within(guess);
-    if (finder.route.cost <= guess) return finder.route;
-  }
-  // Most detours are short, and are found without a look at anything far off.
-  for (uint32_t detour = least / 16 + 12 * kStraightCost; detour < 200 * kStraightCost;
-       detour *= 2) {
-    finder.look_within(least + detour);
-    if (finder.route.cost <= least + detour) return finder.route;
-  }
-  finder.look_within(kNoPath - 1);
-  return finder.route;
-}
-
-/// The offset of the tile to head for, on a route's first leg; none if there is no path.
-DROVES_HD inline Tile next_tile(const NavGrid& nav, Tile from, OctilePath leg) {
-  if (leg.diagonals == 0 || in_view(nav, from, leg.offset())) return leg.offset();
-  // The end of the diagonal is always in view. Look for how far beyond it one can cut across.
-  int32_t seen = 0;
-  int32_t hidden = leg.straights;
-  for (int tries = 0; tries < 4 && hidden - seen > 1; ++tries) {
-    leg.straights = (seen + hidden) / 2;
-    (in_view(nav, from, leg.offset()) ? seen : hidden) = leg.straights;
-  }
-  leg.straights = seen;
-  return leg.offset();
+  const float least = (length(offset_between(nav, start, end)) - 2) * nav.least_slowness();
+  if (region == 0 || nav.region(end.tile) != region || 0.99F * least > limit) return kNoPath;
+  const float direct = detail::direct_cost(nav, start, end, 0.0625F);
+  if (maths::is_finite(direct)) return direct;
+  const PathSearch search(nav, SearchPool(pool), start.tile, end.tile);
+  return search.path().cost(search.path().size() - 1);
 }
 
 }  // namespace droves::pathfinding

@@ -1,175 +1,28 @@
-// Path following: one tick's step over terrain that has walls. Both engines call `walk`.
+// Path following: one tick's step over terrain that has walls or a pace. Both engines call `walk`.
 #pragma once
 
 #include "model/pathfinding/route.h"
+#include "model/pathfinding/sweep.h"
 
 namespace droves::pathfinding {
 
-/// A step follows at most this many segments of a path. Changing it would change results.
-inline constexpr uint32_t kSegmentsPerStep = 64;
-
-struct SweepResult {
-  Vec position;
-  float length = 0;
-  bool mirrored_x = false;  ///< It bounced off an odd number of walls that run north to south.
-  bool mirrored_y = false;
-  Vec low = {};  ///< The low part of `position`: see model/extended.h.
-};
-
-namespace detail {
-
-/// A sweep's progress along one axis.
-struct AxisSweep {
-  float at;
-  float rest;
-  int32_t tile;
-  int32_t tiles;
-  float side;
-  bool mirrored = false;
-
-  DROVES_INLINE float edge(int32_t number) const {
-    return static_cast<float>(number) * (side / static_cast<float>(tiles));
-  }
-  DROVES_INLINE int32_t next() const { return rest > 0 ? tile + 1 : tile - 1; }
-
-  /// The share of the rest that is left before the next tile.
-  DROVES_INLINE float share() const {
-    if (rest == 0) return 1;
-    const float share = (edge(rest > 0 ? tile + 1 : tile) - at) / rest;
-    return share > 0 ? (share < 1 ? share : 1) : 0;
-  }
-
-  DROVES_INLINE void advance(float share) {
-    at += rest * share;
-    rest -= rest * share;
-  }
-
-  DROVES_INLINE void cross() {
-    tile = next();
-    at += tile < 0 ? side : (tile == tiles ? -side : 0);
-    tile = tile < 0 ? tiles - 1 : (tile == tiles ? 0 : tile);
-  }
-
-  DROVES_INLINE void meet_wall(bool bounces) {
-    rest = bounces ? -rest : 0;
-    mirrored = mirrored != bounces;
-  }
-
-  /// Its coordinate, nudged back into its tile if rounding has left it outside.
-  DROVES_INLINE float settled() const {
-    const float found = tile_along(at, side, static_cast<float>(tiles));
-    if (found == static_cast<float>(tile) && at >= 0 && at < side) return at + 0.0F;
-    const float margin = side * 0x1p-21F;
-    return at < 0.5F * (edge(tile) + edge(tile + 1)) ? edge(tile) + margin
-                                                     : edge(tile + 1) - margin;
-  }
-};
-
-DROVES_HD inline SweepResult sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, bool bounces) {
-  const Tile start = nav.tile_at(from);
-  AxisSweep x{from.x, by.x, start.x, nav.columns, nav.width};
-  AxisSweep y{from.y, by.y, start.y, nav.rows, nav.height};
-  float gone = 0;
-  for (int32_t turns = 4 * (nav.columns + nav.rows) + 64; turns > 0; --turns) {
-    const bool across = x.share() <= y.share();
-    const float share = across ? x.share() : y.share();
-    gone += length({x.rest, y.rest}) * share;
-    x.advance(share);
-    y.advance(share);
-    if (share == 1) break;
-    AxisSweep& track = across ? x : y;
-    if (nav.is_free(across ? Tile{x.next(), y.tile} : Tile{x.tile, y.next()})) {
-      track.cross();
-    } else {
-      track.meet_wall(bounces);
-    }
-  }
-  return {{x.settled(), y.settled()}, gone, x.mirrored, y.mirrored};
-}
-
-}  // namespace detail
-
-/// Goes `distance` in a direction, a tile at a time, bouncing off walls or sliding along them.
-/// `low` is the low part of `from`, and is dropped at a wall.
-DROVES_INLINE SweepResult sweep(const NavGrid& nav, Vec from, Vec direction, float distance,
-                                bool bounces, Vec low = {}) {
-  distance = maths::min(distance, nav.width + nav.height) + 0.0F;
-  const Vec by = direction * distance;
-  const Tile start = nav.tile_at(from);
-  const DoubleFloat x = extended::compensated_sum<float>({from.x, low.x}, {by.x});
-  const DoubleFloat y = extended::compensated_sum<float>({from.y, low.y}, {by.y});
-  const Vec to{x.high, y.high};
-  if (to.x > 0 && to.x < nav.width && to.y > 0 && to.y < nav.height) {
-    const Tile end = nav.tile_at(to);
-    const int32_t room = nav.clearance(start);
-    const auto near = [&](int32_t offset) { return offset < room && -offset < room; };
-    if (near(end.x - start.x) && near(end.y - start.y))
-      return {to, distance, false, false, {x.low, y.low}};
-  }
-
-  return detail::sweep_by_tiles(nav, from, by + low, bounces);
-}
-
-/// A straight stretch of a path.
-struct Segment {
-  Vec offset;
-  Vec end;
-  bool is_last = false;
-};
-
-/// The last result of `next_tile`, which is valid until the agent or its goal moves to another
-/// tile. All zeros is an empty cache.
-struct RouteCache {
-  uint32_t from = 0;
-  uint32_t to = 0;
-  Tile ahead;
-  uint32_t cost = 0;  ///< Of the whole route. It bounds the next search for the same goal.
-};
-
-/// The next segment of the path from one free position to another in the same region.
-DROVES_INLINE Segment segment_towards(const NavGrid& nav, Vec from, Vec goal, RouteCache& cache) {
-  if (nav.is_open()) return {nav.offset(from, goal), goal, true};
-  const Tile here = nav.tile_at(from);
-  const Tile there = nav.tile_at(goal);
-  Tile tiles{there.x - here.x, there.y - here.y};
-  Vec offset{goal.x - from.x, goal.y - from.y};
-  const auto go_round = [](int32_t& apart, float& by, int32_t count, float side) {
-    const int32_t sign = apart < 0 ? -1 : 1;
-    if (2 * apart * sign <= count) return;
-    apart -= sign * count;
-    by -= static_cast<float>(sign) * side;
-  };
-  if (nav.wraps) {
-    go_round(tiles.x, offset.x, nav.columns, nav.width);
-    go_round(tiles.y, offset.y, nav.rows, nav.height);
-  }
-  if (here.x == there.x && here.y == there.y) return {offset, goal, true};
-  if (cache.from != table::pack(here) || cache.to != table::pack(there)) {
-    if (in_view(nav, here, tiles)) return {offset, goal, true};
-    const Route route =
-        route_between(nav, here, there, cache.to == table::pack(there) ? cache.cost : 0);
-    cache = {table::pack(here), table::pack(there), next_tile(nav, here, route.first), route.cost};
-  }
-
-  const Tile ahead = cache.ahead;
-  if (ahead.x == 0 && ahead.y == 0) return {{}, from, true};
-  const Vec aim = nav.nearest_in(here + ahead, from);
-  const Tile end = nav.folded(here + ahead);
-  const Vec laps{static_cast<float>(end.x - here.x - ahead.x) * nav.tile_size.x,
-                 static_cast<float>(end.y - here.y - ahead.y) * nav.tile_size.y};
-  return {{aim.x - from.x, aim.y - from.y}, nav.nearest_in(end, aim + laps), false};
-}
+/// A step follows at most this many legs of a route. Changing it would change results.
+inline constexpr uint32_t kLegsPerStep = 64;
+/// On a map that changes, a walker checks the way ahead once in this many ticks.
+inline constexpr uint32_t kTicksBetweenReviews = 8;
 
 /// What a walker is to do on this tick.
 struct MoveRequest {
   enum class Mode : uint32_t { Stay, To, Away, Wander };
 
   Mode mode = Mode::Stay;
-  float speed = 0;
+  float speed = 0;    ///< At a pace of 1.
   float heading = 0;  ///< For `Wander`, once it has turned.
   Vec goal = {};
   float reach = 0;
   Vec low = {};  ///< The low part of the position that it starts from.
+  float radius = 0;
+  bool reviews = false;  ///< It is its turn to check the way ahead.
 };
 
 struct StepResult {
@@ -178,64 +31,254 @@ struct StepResult {
   float moved = 0;
   Vec intent = {};  ///< The first straight part of the step, for collision avoidance.
   Vec low = {};
+  float spent = 0;  ///< Of its speed.
 };
 
-/// Follows the path to the goal, or to the nearest free point, and stops half of `reach` short of
-/// the goal.
-DROVES_INLINE StepResult walk_to(const NavGrid& nav, Vec from, const MoveRequest& request,
-                                 RouteCache& cache) {
-  StepResult result{from, request.heading, 0, {}, request.low};
-  if (nav.region(from) != nav.region(request.goal)) return result;
-  const Vec free_tile = nav.nearest_free(request.goal);
-  const float near = 0.5F * request.reach;
-  const float margin = nav.is_free(nav.tile_at(request.goal))
-                           ? near
-                           : maths::max(near - length(nav.offset(free_tile, request.goal)), 0);
-  Vec bearing;
-  for (uint32_t segments = 0; segments < kSegmentsPerStep; ++segments) {
-    if (length(nav.offset(result.position, request.goal)) <= near) break;
-    const Segment segment = segment_towards(nav, result.position, free_tile, cache);
-    const float distance = length(segment.offset);
-    const float left = request.speed - result.moved;
-    const float step = maths::min(left, distance - (segment.is_last ? margin : 0));
-    if (!(step > 0)) break;
-    const Vec direction{segment.offset.x / distance, segment.offset.y / distance};
-    const bool whole = step >= distance;
-    const SweepResult swept = whole
-                                  ? SweepResult{segment.end}
-                                  : sweep(nav, result.position, direction, step, false, result.low);
-    result.position = swept.position;
-    result.low = swept.low;
-    result.moved += step;
-    bearing = segment.offset;
-    if (segments == 0)
-      result.intent =
-          direction * (segment.is_last ? step : maths::min(left, step + nav.tile_size.x));
-    if (segment.is_last || !whole) break;
+/// Whether nothing opaque stands between a walker and its goal.
+DROVES_INLINE bool is_unobstructed(const NavGrid& nav, Vec walker, Vec goal) {
+  return nav.is_open() || has_line_of_reach(nav.words(), nav.spot_at(walker), nav.spot_at(goal));
+}
+
+namespace detail {
+
+DROVES_INLINE Vec position_of_bend(const NavGrid& nav, uint32_t bend) {
+  const Tile halves = unpack(bend);
+  return {maths::min(0.5F * static_cast<float>(halves.x) * nav.tile_size().x, nav.width),
+          maths::min(0.5F * static_cast<float>(halves.y) * nav.tile_size().y, nav.height)};
+}
+
+/// On a torus, this goes the way that `line_cost` does.
+DROVES_INLINE Vec leg_between(const NavGrid& nav, Vec from, Vec to) {
+  if (!nav.wraps || nav.is_open()) return nav.offset(from, to);
+  const Tile start = nav.tile_at(from);
+  const Tile end = nav.tile_at(to);
+  const Tile lap = start + nav.offset(start, end) + end * -1;
+  const auto with_lap = [](float by, int32_t tiles, float side) {
+    return tiles == 0 ? by : (tiles < 0 ? by - side : by + side);
+  };
+  return {with_lap(to.x - from.x, lap.x, nav.width), with_lap(to.y - from.y, lap.y, nav.height)};
+}
+
+/// Names the four sectors round a position, and sums up their walls.
+DROVES_INLINE uint32_t checksum_round(const NavGrid& nav, Tile tile) {
+  constexpr int32_t kHalf = table::kSectorSide / 2;
+  const Tile corner{(tile.x + kHalf) / table::kSectorSide, (tile.y + kHalf) / table::kSectorSide};
+  uint32_t sum = 0;
+  for (uint32_t way = 0; way < 4; ++way) {
+    const Tile beside = nav.folded(corner * table::kSectorSide + diagonal(way));
+    if (nav.holds(beside)) sum += nav.sector(nav.sector_of(beside)).checksum();
   }
+  return static_cast<uint32_t>(corner.y << 9 | corner.x) << 14U | sum >> 18U;
+}
+
+/// Drops a route if the map has changed round the walker, or if a wall now crosses its leg.
+DROVES_CALLED void review_route(const uint32_t* words, Vec from, Vec goal, Route& route) {
+  const NavGrid nav(words);
+  const uint32_t now = checksum_round(nav, nav.tile_at(from));
+  const uint32_t differs = now ^ route.checksum;
+  route.checksum = now;
+  if (differs == 0) return;
+  const Vec aim = route.bends[0] != 0 ? position_of_bend(nav, route.bends[0]) : goal;
+  if (differs >> 14U == 0 ||
+      !maths::is_finite(line_cost(words, place_at(nav, from), place_at(nav, aim), 0)))
+    route.goal &= ~Route::kIsSet;
+}
+
+/// Follows a route to a free position in the walker's own region.
+class Follower {
+ public:
+  DROVES_INLINE Follower(const NavGrid& nav, const Maps& maps, const MoveRequest& request,
+                         Route& route, Vec end)
+      : nav_(nav), maps_(maps), request_(request), route_(route), end_(end) {}
+
+  /// Keeps as much of the route as still serves.
+  DROVES_INLINE void resume(Vec from) const {
+    if (nav_.is_open()) return;
+    const Tile here = nav_.tile_at(from);
+    const Tile there = nav_.tile_at(end_);
+    const int32_t drift = chebyshev(nav_.offset(unpack(route_.goal), there));
+    const auto strayed = static_cast<float>(chebyshev(nav_.offset(unpack(route_.last), here)) - 1);
+    if ((route_.goal & Route::kEscapes) != 0 || 4 * drift > chebyshev(nav_.offset(here, there)) ||
+        strayed * nav_.tile_size().x > 2 * request_.speed)
+      route_.goal &= ~Route::kIsSet;
+    if (drift != 0) route_.goal &= ~Route::kArrives;
+    if (request_.reviews && (route_.goal & Route::kIsSet) != 0)
+      review_route(maps_.ground, from, end_, route_);
+  }
+
+  /// The next point to go to. It is the end if the route has no bend.
+  DROVES_INLINE Vec aim_from(Vec from) const {
+    if (nav_.is_open()) return end_;
+    if ((route_.goal & Route::kIsSet) == 0) {
+      route_ = {.goal = route_.goal & ~Route::kArrives};
+    } else if (route_.bends[0] != 0 && is_done_with_bend(from)) {
+      pop_front(route_.bends);
+    }
+    if (route_.bends[0] == 0 && (route_.goal & Route::kArrives) == 0)
+      plan_route(maps_, from, end_, request_.radius, route_);
+    return route_.bends[0] != 0 ? position_of_bend(nav_, route_.bends[0]) : end_;
+  }
+
+ private:
+  /// A crowd may carry a walker past a bend, or stand on it, so it need not be touched.
+  DROVES_INLINE bool is_done_with_bend(Vec from) const {
+    const float tile = nav_.tile_size().x;
+    const Vec bend = position_of_bend(nav_, route_.bends[0]);
+    const Vec rest = nav_.offset(from, bend);
+    const auto is_within = [&](float range) { return dot(rest, rest) <= range * range; };
+    if ((route_.bends[0] & Route::kIsRough) != 0) return is_within(Route::kRoughTiles * tile);
+    if (route_.bends[1] == 0 && (route_.goal & Route::kArrives) == 0)
+      return request_.radius > 0 && is_within(0.5F * tile + request_.radius);
+    if (request_.radius <= 0) return false;
+    const Vec after = route_.bends[1] != 0 ? position_of_bend(nav_, route_.bends[1]) : end_;
+    return (is_within(2 * (tile + request_.radius)) || dot(rest, nav_.offset(bend, after)) < 0) &&
+           can_cut(maps_.paths, from, bend, after, request_.radius);
+  }
+
+  const NavGrid& nav_;
+  const Maps& maps_;
+  const MoveRequest& request_;
+  Route& route_;
+  Vec end_;
+};
+
+/// Where a walker goes in order to act on a goal. Its x is negative if there is nowhere.
+DROVES_INLINE Vec end_for(const NavGrid& nav, Vec from, Vec goal, float reach) {
+  if (nav.is_open()) return goal;
+  const uint32_t region = nav.region(nav.tile_at(from));
+  if (region != 0 && nav.region(nav.tile_at(goal)) == region) return goal;
+  const NearestTile bank =
+      standpoint(nav, nav.spot_at(goal), reach_in_spots(nav, reach), TileFilter::kInRegion, region);
+  return bank.is_found() ? point_in(nav, bank, goal) : Vec{-1, -1};
+}
+
+/// Follows the route, and stops half of `reach` short of the goal if no wall is between them.
+DROVES_INLINE StepResult walk_to(const NavGrid& nav, const Maps& maps, Vec from,
+                                 const MoveRequest& request, Route& route) {
+  StepResult result{from, request.heading, 0, {}, request.low};
+  const float gap = length(nav.offset(from, request.goal));
+  const float short_by =
+      gap <= request.reach && !is_unobstructed(nav, from, request.goal) ? 0 : 0.5F * request.reach;
+  if (gap <= short_by) return result;
+  const Vec end = end_for(nav, from, request.goal, request.reach);
+  if (end.x < 0) return result;
+  const Follower follower(nav, maps, request, route, end);
+  follower.resume(from);
+  Vec bearing;
+  for (uint32_t legs = 0, bumps = 0;
+       legs < kLegsPerStep && bumps < 2 && result.spent < request.speed; ++legs) {
+    const Vec aim = follower.aim_from(result.position);
+    const bool is_last = route.bends[0] == 0;
+    const Vec leg = leg_between(nav, result.position, aim);
+    const float distance = length(leg);
+    const float wanted =
+        is_last ? distance - maths::max(short_by - length(nav.offset(end, request.goal)), 0)
+                : distance;
+    const float left = request.speed - result.spent;
+    bool is_there = true;
+    if (wanted > 0) {
+      const Vec direction{leg.x / distance, leg.y / distance};
+      const SweepResult swept =
+          sweep(nav, result.position, direction, wanted, AtWall::Stop, result.low, left);
+      is_there = swept.length >= wanted * (1 - 0x1p-16F);
+      const bool lands = is_there && wanted == distance;
+      // A bend is no reason for others to expect the walker to slow down.
+      if (result.moved == 0)
+        result.intent = direction * (is_last || swept.spent <= 0
+                                         ? swept.length
+                                         : maths::min(swept.length * left / swept.spent,
+                                                      swept.length + nav.tile_size().x));
+      result.position = lands ? aim : swept.position;
+      result.low = lands ? Vec{} : swept.low;
+      result.moved += swept.length;
+      result.spent = swept.spent < left ? result.spent + swept.spent : request.speed;
+      bearing = leg;
+      if (!is_there && (swept.met_x || swept.met_y)) {
+        route.goal &= ~Route::kIsSet;
+        ++bumps;
+      }
+    }
+    if (!is_there) continue;
+    if (is_last) break;
+    pop_front(route.bends);
+    if (length(nav.offset(result.position, request.goal)) <= short_by &&
+        is_unobstructed(nav, result.position, request.goal))
+      break;
+  }
+  if (!nav.is_open()) route.last = pack(nav.tile_at(result.position));
   if (result.moved > 0) result.heading = maths::storable(maths::atan2(bearing.y, bearing.x));
   return result;
 }
 
-/// The step that an agent takes before collision avoidance.
-DROVES_INLINE StepResult walk(const NavGrid& nav, Vec from, const MoveRequest& request,
-                              RouteCache& cache) {
-  if (request.mode == MoveRequest::Mode::Stay) return {from, request.heading, 0, {}, request.low};
-  from = nav.nearest_free(from);
-  if (request.mode == MoveRequest::Mode::To) return walk_to(nav, from, request, cache);
+/// For one that is cornered: a bend along a wall that is further from the threat, or else 0.
+DROVES_CALLED uint32_t find_escape(const uint32_t* words, Vec from, Vec threat) {
+  constexpr int32_t kFurthest = 8;
+  const NavGrid nav(words);
+  float best = length(nav.offset(threat, from)) + nav.tile_size().x;
+  uint32_t escape = 0;
+  for (uint32_t way = 0; way < 4; ++way) {
+    Tile tile = nav.tile_at(from);
+    for (int32_t i = 0; i < kFurthest && nav.is_free(tile + straight(way)); ++i)
+      tile = nav.folded(tile + straight(way));
+    const float distance = length(nav.offset(threat, nav.middle(tile)));
+    if (distance <= best) continue;
+    best = distance;
+    escape = bend_at(nav, tile);
+  }
+  return escape;
+}
 
+/// Forgets a way out of a corner once it has been taken, or if the walker has been elsewhere since.
+DROVES_INLINE bool is_escaping(const NavGrid& nav, Vec from, float speed, Route& route) {
+  if (nav.is_open() || (route.goal & Route::kEscapes) == 0) return false;
+  const float left = length(nav.offset(from, position_of_bend(nav, route.bends[0])));
+  if (left <= maths::max(speed, nav.tile_size().x) ||
+      chebyshev(nav.offset(unpack(route.last), nav.tile_at(from))) > 1)
+    route = {};
+  return route.goal != 0;
+}
+
+/// One that flees runs along a wall, and out of a corner. One that wanders bounces.
+DROVES_INLINE StepResult flee_or_wander(const NavGrid& nav, Vec from, const MoveRequest& request,
+                                        Route& route) {
   const bool wanders = request.mode == MoveRequest::Mode::Wander;
   if (!wanders && request.speed <= 0) return {from, request.heading, 0, {}, request.low};
-  const Vec offset = wanders ? Vec{} : nav.offset(request.goal, from);
+  const bool escapes = !wanders && is_escaping(nav, from, request.speed, route);
+  const Vec offset = wanders ? Vec{}
+                             : (escapes ? nav.offset(from, position_of_bend(nav, route.bends[0]))
+                                        : nav.offset(request.goal, from));
   const float distance = length(offset);
   float heading = distance > 0 ? maths::atan2(offset.y, offset.x) : request.heading;
   const Vec direction = distance > 0 ? Vec{offset.x / distance, offset.y / distance}
                                      : Vec{maths::cos(heading), maths::sin(heading)};
-  const SweepResult swept = sweep(nav, from, direction, request.speed, wanders, request.low);
-  if (swept.mirrored_x) heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
-  if (swept.mirrored_y) heading = -heading;
-  return {swept.position, maths::storable(heading), swept.length,
-          direction * maths::min(request.speed, nav.width + nav.height), swept.low};
+  const SweepResult swept =
+      sweep(nav, from, direction, maths::infinity(), wanders ? AtWall::Bounce : AtWall::Follow,
+            request.low, request.speed);
+  Vec intent = direction * swept.length;
+  if (wanders) {
+    if (swept.met_x) heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
+    if (swept.met_y) heading = -heading;
+  } else if (swept.met_x || swept.met_y) {
+    intent = nav.offset(from, swept.position);
+    if (swept.met_x && swept.met_y && !nav.is_open()) {
+      const uint32_t escape = find_escape(nav.words(), swept.position, request.goal);
+      route = {.goal = escape != 0 ? Route::kEscapes : 0, .bends = {escape}};
+    }
+  }
+  if (!wanders && (route.goal & Route::kEscapes) != 0)
+    route.last = pack(nav.tile_at(swept.position));
+  return {swept.position, maths::storable(heading), swept.length, intent, swept.low, swept.spent};
+}
+
+}  // namespace detail
+
+/// The step that an agent takes before collision avoidance. `nav` is the grid of `maps.ground`.
+DROVES_INLINE StepResult walk(const NavGrid& nav, const Maps& maps, Vec from,
+                              const MoveRequest& request, Route& route) {
+  if (request.mode == MoveRequest::Mode::Stay) return {from, request.heading, 0, {}, request.low};
+  from = nearest_free(nav, from);
+  return request.mode == MoveRequest::Mode::To ? detail::walk_to(nav, maps, from, request, route)
+                                               : detail::flee_or_wander(nav, from, request, route);
 }
 
 }  // namespace droves::pathfinding

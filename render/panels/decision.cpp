@@ -73,6 +73,7 @@ void draw_sense(UiContext& context, const SenseReport& sense) {
                          short_number(sense.find->distance));
     if (sense.count > 1) remark += fmt::format(", and {} more", sense.count - 1);
   }
+  if (const std::string hidden = hidden_text(sense); !hidden.empty()) remark += "; " + hidden;
   draw_remark("sense", sense.name, remark, sense.find ? kText : kMuted);
   if (sense.find && ImGui::IsItemClicked()) context.select(sense.find->agent);
 }

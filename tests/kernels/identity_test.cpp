@@ -85,14 +85,20 @@ TEST(Identity, RandomScenarios) {
   EXPECT_THAT(ran.forms, Each(Gt(0)));
   EXPECT_THAT(ran.reducers, Each(Gt(0)));
   EXPECT_THAT(ran.statements, Each(Gt(0)));
-  EXPECT_THAT((std::array{ran.births,           ran.contested_kills, ran.contested_writes,
-                          ran.contested_births, ran.contested_seats, ran.contested_claims,
-                          ran.contested_bags,   ran.contested_pairs, ran.contested_homes,
-                          ran.rival_finds,      ran.two_parents,     ran.death_rules,
-                          ran.orders,           ran.later_steps,     ran.long_plans,
-                          ran.seam_crossings,   ran.detours,         ran.bent_steps,
-                          ran.second_steps,     ran.low_parts,       ran.skipped_writes,
-                          ran.held_back,        ran.seats_by_turn,   coverage.buffer_growths()}),
+  EXPECT_THAT((std::array{ran.births,           ran.contested_kills,
+                          ran.contested_writes, ran.contested_births,
+                          ran.contested_seats,  ran.contested_claims,
+                          ran.contested_bags,   ran.contested_pairs,
+                          ran.contested_homes,  ran.rival_finds,
+                          ran.two_parents,      ran.death_rules,
+                          ran.orders,           ran.later_steps,
+                          ran.long_plans,       ran.seam_crossings,
+                          ran.detours,          ran.bent_steps,
+                          ran.second_steps,     ran.low_parts,
+                          ran.skipped_writes,   ran.held_back,
+                          ran.seats_by_turn,    ran.pursuits,
+                          ran.map_changes,      ran.stopped_steps,
+                          ran.walks_compared,   coverage.buffer_growths()}),
               Each(Gt(0)));
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }

@@ -112,6 +112,9 @@ class FaultyEngine : public Engine {
   void set_memory_budget(uint64_t bytes) override { sound_->set_memory_budget(bytes); }
   void watch(const EventMask& wanted) override { sound_->watch(wanted); }
   std::vector<AgentEvent> take_events() override { return sound_->take_events(); }
+  const Table& table(uint32_t world, uint32_t index) override {
+    return sound_->table(world, index);
+  }
   Statistics statistics() override { return sound_->statistics(); }
   std::vector<uint64_t> activity_counts(uint32_t world) override {
     return sound_->activity_counts(world);

@@ -64,6 +64,11 @@ class AgentResolver {
       for (const KindId kind : *scope_.target) agents_.push_back({kind, {Who::Target, kind}});
       return 1;
     }
+    const std::optional<KindId> grid = context_.symbols.kind_names.index_of(word);
+    if (scope_.tile && grid && context_.symbols.kinds[*grid].is_grid) {
+      agents_ = {{*grid, {Who::Target, *grid}}};
+      return 1;
+    }
     if (!scope_.kind) return refuse(unknown(word));
     const KindSymbols& kind = context_.symbols.kinds[*scope_.kind];
     if (const auto sense = kind.senses.index_of(word)) return sensed(kind, *sense);

@@ -260,6 +260,7 @@ Term lower_call(const Lowering& lowering, const Syntax& call, ListId expected) {
   if (name == "if") return lower_if(lowering, call, expected);
   if (name == "best") return lower_best(lowering, call);
   if (name == "noise") return lower_noise(lowering, call);
+  if (name == "clear") return lower_clear(lowering, call);
   if (name == "around") return lower_around(lowering, call);
   if (name == "total" || name == "room") return lower_var_function(lowering, call);
   for (const OpInfo& function : kOps) {
@@ -282,7 +283,7 @@ Words function_names(const SymbolTable& symbols) {
   }
   for (const auto& [word, form] : kDraws) names.push_back(word);
   for (const auto& [word, reducer] : kReducers) names.push_back(word);
-  names.insert(names.end(), {"doing", "dna", "noise", "around", "total", "room", "best"});
+  names.insert(names.end(), {"doing", "dna", "noise", "clear", "around", "total", "room", "best"});
   return names;
 }
 

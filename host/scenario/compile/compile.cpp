@@ -185,6 +185,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   compile_world_shape(context);
   compile_terrain(context);
   declare_kinds(context);
+  compile_walls(context);
   compile_world_vars(context);
   compile_world_look(context);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
@@ -214,6 +215,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   }
   write_refusal_tests(context);
   infer_number_types(model);
+  finish_maps(context);
   // An expectation may add a field, and both models must have the same.
   if (!scenario.expectations.list.empty())
     scenario.expectations.model = std::make_shared<const Model>(model);

@@ -38,7 +38,7 @@ struct Scope {
   bool travel = false;
   Salt salt = Salt::None;            ///< `ChildIndex` also changes what `index` means.
   std::optional<ExprId> input = {};  ///< A curve's `x`.
-  bool tile = false;                 ///< There is no agent, but `x`, `y` and `ground` are a tile's.
+  bool tile = false;                 ///< `x`, `y`, `ground` and the cells of grids are a tile's.
   bool row = false;                  ///< An expectation's condition, which reads a row of metrics.
   std::optional<std::pair<uint32_t, uint32_t>> each = {};  ///< A list and a label, in a `per` var.
   std::string cause = {};                                  ///< Of a death that names none.
@@ -48,6 +48,8 @@ struct Scope {
 struct TerrainMovement {
   std::optional<Formula> blocked = {};
   std::optional<Formula> pace = {};
+  std::optional<Formula> opaque = {};
+  bool is_known = false;  ///< False while the terrain's own are being compiled.
 };
 
 /// An expression, and the list that its value is a label of.

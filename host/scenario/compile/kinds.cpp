@@ -85,6 +85,7 @@ void compile_kind(Context& context, KindId id) {
   kind.brain = compile_brain(section, id);
   compile_advert_senses(section);
   compile_walking(section, id);
+  compile_sight(section, id);
   compile_occupancy(section, id);
   kind.rules = compile_rules(context, section.table(), id);
   kind.look = compile_look(section, id);

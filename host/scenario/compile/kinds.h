@@ -58,7 +58,12 @@ std::optional<Statement> lower_step(const Lowering& lowering, const Syntax& call
 bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view verb);
 
 /// Compiles the terrain's `blocked` and `pace`, which are the defaults of every kind.
-void compile_walls(const Section& terrain);
+void compile_walls(Context& context);
+/// After the types of numbers are inferred: adds the tables of wide bodies, and lists the map's
+/// inputs.
+void finish_maps(Context& context);
+/// After the kind's senses and adverts: `sight`, `cone` and `remembers`.
+void compile_sight(const Section& kind, KindId id);
 
 /// Applies `pace` to the kind's moves, and keeps its random start positions off blocked tiles. Call
 /// it after the kind's slots and actions are compiled.

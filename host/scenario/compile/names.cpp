@@ -112,6 +112,7 @@ Term lower_dotted(const Lowering& lowering, const Syntax& syntax) {
   const AgentRefs agents = agents_named(lowering, syntax.owners, syntax.offset);
   if (!agents.empty() && syntax.name.text == "distance" && syntax.args.empty())
     return read_distance(lowering, agents);
+  if (const std::optional<ExprId> memory = read_memory(lowering, agents, syntax)) return *memory;
   return read_agents(lowering, agents,
                      [&](const AgentRef& agent) { return read_through(lowering, agent, syntax); });
 }

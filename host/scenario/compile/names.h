@@ -105,6 +105,10 @@ std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, K
 /// Sums a call's argument over the agents that a `from` link gathers. With no call, it counts them.
 ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,
                   const Syntax* call);
+/// `.last_x`, `.last_y` or `.remembered`. Empty unless it follows a sense, and is no value of what
+/// that finds.
+std::optional<ExprId> read_memory(const Lowering& lowering, const AgentRefs& agents,
+                                  const Syntax& name);
 /// `.count`, `.sum(e)` or `.mean(e)`. Empty unless it follows a sense or a `from` link.
 std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& syntax);
 

@@ -253,10 +253,12 @@ class TypeInference {
     const Effect effect = effect_on(precision, id, axis);
     double slowest = effect.least_step;
     if (effect.changes && slowest == kNoBound) slowest = kSlowStep;
+    const std::optional<Navigation>& nav = model_.kinds[id].nav;
+    const bool has_pace = nav && nav->has_pace;
     for (const Action& action : model_.kinds[id].actions) {
       const NumberType speed = precision.type_of(action.speed.expr, {id});
       if (action.move != Move::Stay && speed.most > 0)
-        slowest = std::min(slowest, slowest_of(speed));
+        slowest = std::min(slowest, has_pace ? kSlowStep : slowest_of(speed));
     }
     type.extended = type.most > kMostStepsAcross * slowest;
     return type;

@@ -25,8 +25,9 @@ void make_square(Context& context, Sense& sense) {
   for (const uint32_t axis : {kY, kX}) {
     const ExprId apart =
         operation(context, Op::Abs, agent_node(context, Form::Offset, {Who::Other}, axis));
-    sense.where =
-        operation(context, Op::And, operation(context, Op::LessEqual, apart, half), sense.where);
+    const ExprId inside = operation(context, Op::LessEqual, apart, half);
+    sense.where = operation(context, Op::And, inside, sense.where);
+    sense.in_square = axis == kY ? inside : operation(context, Op::And, inside, sense.in_square);
   }
   sense.reach =
       operation(context, Op::Multiply, half, constant(context, std::numbers::sqrt2 * (1 + 1e-6)));
@@ -117,8 +118,8 @@ void find_picking_senses(Context& context, KindId id) {
     Sense& sense = kind.senses[i];
     const bool is_totalled =
         sense.counted || std::ranges::count(kind.sums, i, &SenseSum::sense) != 0;
-    sense.picks = !is_totalled || sense.parts != 1 || sense.best || kind.brain.reads_travel ||
-                  context.picking_senses.contains({id, i}) ||
+    sense.picks = !is_totalled || sense.parts != 1 || sense.best || sense.remembers ||
+                  kind.brain.reads_travel || context.picking_senses.contains({id, i}) ||
                   std::ranges::count(kind.actions, std::optional(i), &Action::target) != 0;
   }
 }

@@ -293,7 +293,9 @@ void compile_terrain(Context& context) {
       !(generated ? compile_recipe(section, source) : compile_map(section, source)))
     context.terrain = nullptr;
   context.model.terrain = context.terrain;
-  compile_walls(section);
+  if (!context.terrain) return;
+  context.model.tile_columns = static_cast<uint32_t>(source.recipe.extent.columns);
+  context.model.tile_rows = static_cast<uint32_t>(source.recipe.extent.rows);
 }
 
 std::optional<float> shaping_value(Context& context, ExprId expr) {

@@ -27,10 +27,18 @@ std::optional<Terrain> compile_road(const Section& terrain, TerrainSource& sourc
 
 /// Adds a lookup table of tiles to the model, unless it has an equal one, and returns its index.
 uint32_t add_table(Context& context, const TableSource& source);
-/// A formula's value on the agent's tile. It must be fixed for a tile, as must `where` below.
-ExprId read_once_for_tile(Context& context, const Formula& formula);
-/// x and y, anywhere on the tiles where this holds.
-std::vector<Formula> place_where(const Section& place, const Formula& where);
+/// x and y, anywhere on the tiles where this holds, which must be fixed for a tile. Each `attempt`
+/// has draws of its own.
+std::vector<Formula> place_where(const Section& place, const Formula& where, uint32_t attempt = 0);
+/// The value of a tile's formula at a position.
+ExprId read_on_tile(Context& context, const Formula& formula, ExprId x, ExprId y);
+
+/// `ground.water`, in a tile's formula.
+ExprId water_on_tile(Context& context);
+
+// In sight.cpp.
+/// `clear(x0, y0, x1, y1)`.
+ExprId lower_clear(const Lowering& lowering, const Syntax& call);
 
 /// `ground.NAME`, or `ground.NAME(x, y)`.
 Term lower_ground(const Lowering& lowering, const Syntax& syntax);

@@ -7,6 +7,7 @@
 #include "host/scenario/keys.h"
 #include "host/terrain/ground.h"
 #include "host/terrain/pictures.h"
+#include "model/tile_reader.h"
 
 namespace droves::loader {
 namespace {
@@ -79,8 +80,7 @@ std::optional<Coordinates> anywhere_that(const Section& place) {
   Context& context = place.context();
   const Formula where = place.formula("where", 1);
   if (where.expr == kNoExpr) return std::nullopt;
-  ExprPool& exprs = context.model.exprs;
-  if (!is_fixed_for_tile(exprs, where.expr)) {
+  if (tile_reads(context.model, where.expr) != TileReads::Fixed) {
     place.error("where",
                 "a place's 'where' is worked out once for each tile, so it can read only the "
                 "ground, x, y, params and noise()");
@@ -169,6 +169,27 @@ ExprId read_road(const Lowering& lowering, const Syntax& syntax, const CustomLay
                  with(Op::Modulo, nearest, steps));
 }
 
+/// `ground.blocked`, `ground.pace` or `ground.opaque`, which are the terrain's own.
+ExprId read_movement(const Lowering& lowering, const Syntax& syntax, std::array<ExprId, 2> place) {
+  Context& context = lowering.context;
+  const std::string_view name = syntax.name.text;
+  const TerrainMovement& movement = context.movement;
+  const std::optional<Formula>& formula =
+      name == "blocked" ? movement.blocked : (name == "pace" ? movement.pace : movement.opaque);
+  if (!formula && has_terrain(context) && !movement.is_known) {
+    return fail(
+        lowering, syntax.name.offset,
+        "'ground.{}' is not known yet: the terrain works out 'blocked', then 'pace', then 'opaque'",
+        name);
+  }
+  if (!formula) return constant(context, name == "pace" ? 1 : 0);
+  const bool is_own_tile = lowering.scope.tile && syntax.type != Syntax::Type::Call;
+  if (!context.terrain) return kNoExpr;
+  const ExprId value =
+      is_own_tile ? formula->expr : read_on_tile(context, *formula, place[kX], place[kY]);
+  return name == "pace" ? value : operation(context, Op::Not, operation(context, Op::Not, value));
+}
+
 /// Whether the terrain might have had custom layers, were it not for an error.
 bool has_lost_layers(const Context& context) {
   const Value* terrain = context.symbols.top.find("terrain");
@@ -178,10 +199,6 @@ bool has_lost_layers(const Context& context) {
 
 std::string explain_unknown_layer(std::string_view name, const Words& known) {
   const std::string message = fmt::format("the ground has no '{}'", name);
-  if (contains({"blocked", "pace"}, name)) {
-    return message +
-           " to read: that is a key of [terrain] or of a kind, so repeat its formula here";
-  }
   if (name.starts_with("road_") && !contains(known, "road_x"))
     return message + ", since the terrain has no 'road'";
   return message + suggestion(name, known);
@@ -193,26 +210,37 @@ uint32_t add_table(Context& context, const TableSource& source) {
   std::vector<TableSource>& tables = context.model.tables;
   const auto known = std::ranges::find_if(tables, [&](const TableSource& table) {
     return table.type == source.type && table.index == source.index &&
-           table.condition == source.condition;
+           table.condition == source.condition && table.pace == source.pace &&
+           table.opaque == source.opaque;
   });
   if (known != tables.end()) return static_cast<uint32_t>(known - tables.begin());
-  tables.push_back(source);
+  const auto changes = [&](ExprId expr) {
+    return tile_reads(context.model, expr) == TileReads::Dynamic;
+  };
+  const bool is_dynamic =
+      source.type == TableSource::Type::WideGrid
+          ? tables[source.index].is_dynamic
+          : changes(source.condition) || changes(source.pace) || changes(source.opaque);
+  tables.emplace_back(source).is_dynamic = is_dynamic;
   return static_cast<uint32_t>(tables.size() - 1);
 }
 
-ExprId read_once_for_tile(Context& context, const Formula& formula) {
-  const auto own = [&](uint32_t slot) {
-    return context.model.exprs.add({.form = Form::Slot, .index = slot});
-  };
-  const ExprId x = own(kX);
-  return at_tile(context, {TableSource::Type::Values, 0, formula.expr, formula.site}, x, own(kY));
+ExprId read_on_tile(Context& context, const Formula& formula, ExprId x, ExprId y) {
+  if (formula.expr == kNoExpr || constant_value(context, formula.expr)) return formula.expr;
+  return at_tile(context, {TableSource::Type::Values, 0, formula.expr, formula.site}, x, y);
 }
 
-Coordinates place_where(const Section& place, const Formula& where) {
+ExprId water_on_tile(Context& context) {
+  const ExprId x = agent_node(context, Form::Slot, {}, kX);
+  return at_tile(context, {TableSource::Type::Layer, static_cast<uint32_t>(Layer::Water)}, x,
+                 agent_node(context, Form::Slot, {}, kY));
+}
+
+Coordinates place_where(const Section& place, const Formula& where, uint32_t attempt) {
   Context& context = place.context();
   ExprPool& exprs = context.model.exprs;
   const uint32_t table = add_table(context, {TableSource::Type::Where, 0, where.expr, where.site});
-  RandomStreams streams = place.streams("tile");
+  RandomStreams streams = place.streams(attempt == 0 ? "tile" : fmt::format("tile.{}", attempt));
   const auto draw = [&] { return exprs.add({.form = Form::Random, .stream = streams.next()}); };
   // Clear of the tile's edges, which rounding might put in the next one.
   const auto part = [&] {
@@ -236,11 +264,13 @@ Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
   // Only a picture with some transparency has a layer of this name. Any other ground is opaque.
   const bool is_opaque = name.text == "alpha" && !contains(names, "alpha");
   names.emplace_back("alpha");
+  const size_t layers = names.size();
+  names.insert(names.end(), {"blocked", "pace", "opaque"});
   const auto layer = static_cast<uint32_t>(std::ranges::find(names, name.text) - names.begin());
   if (layer == names.size() && has_lost_layers(context)) return kNoExpr;
   if (layer == names.size())
     return fail(lowering, name.offset, explain_unknown_layer(name.text, names));
-  if (layer >= kLayerNames.size() && !is_opaque) {
+  if (layer >= kLayerNames.size() && layer < layers && !is_opaque) {
     const CustomLayer& own = context.terrain->custom_layers[layer - kLayerNames.size()];
     if (own.type != CustomLayer::Type::Tile) return read_road(lowering, syntax, own, layer);
   }
@@ -260,6 +290,7 @@ Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
                 lowering.scope.description, name.text);
   }
   if (is_opaque) return constant(context, terrain::kOpaque);
+  if (layer >= layers) return read_movement(lowering, syntax, place);
   if (has_terrain(context)) {
     const ListId biomes = static_cast<uint32_t>(context.symbols.lists.size() - 1);
     return {context.terrain

@@ -233,6 +233,8 @@ class KindWriter {
             : R"-(within = "@{unit * @{1|2|3}|unit * @{1|2|3}|unit * clamp($term, 0.5, 4)|inf|)-"
               R"-(world.width / 2|@{0|-1|$value|if($test, inf, unit)}}")-");
     writer_.maybe(20, own_, R"-(shape = "square")-");
+    writer_.maybe(20, own_, "sight = true");
+    writer_.maybe(15, own_, R"-(cone = "@{1|3|2 * pi|id % 8}")-");
     // A sense may wait on any that is written after it.
     const bool is_gated = index + 1 < senses_.size() && rng_.percent(30);
     writer_.maybe(is_gated ? 100 : 30, own_,

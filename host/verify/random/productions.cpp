@@ -20,8 +20,8 @@ void add_ground(Grammar& grammar, bool has_terrain) {
     return;
   }
   grammar
-      .add("layer", {"height", "slope", "water", "red", "water_distance", "fresh_distance", "start",
-                     "start_distance"})
+      .add("layer", {"blocked", "opaque", "pace", "height", "slope", "water", "red",
+                     "water_distance", "fresh_distance", "start", "start_distance"})
       .add("ground", {"ground.$layer(@{wide * random()|wide * normal()|$number}, @{high * "
                       "luck()|high|$number})"})
       .add("underfoot", {"ground.$layer", "ground.$layer(x + unit, y)",
@@ -37,6 +37,8 @@ void add_ground(Grammar& grammar, bool has_terrain) {
                         "noise(99 * x / wide, 99 * y / high) > 0.65"})
       .add("walls",
            {"ground.water", "(@{$obstacle|$obstacle or $obstacle}) and ground.start_distance != 0"})
+      .add("building", {"masonry.wall", "masonry.stands", "world.w0 % 2 >= 1 and ($obstacle)",
+                        "if(world.w0 > 1, masonry.wall, $obstacle)"})
       .add("pace", {"1 - 0.5 * ground.slope", "p1", "ground.height",
                     "if(ground.start_distance == 0, 1, 3 * noise(x / unit, y / unit) - 0.6)"})
       .add("unblocked", {"blocked = false\npace = 1"})

@@ -69,7 +69,7 @@ class ModuleWriter {
   std::string finish() {
     for (const auto& [label, number] : labels_)
       text_ += fmt::format(".file {} \"{}\"\n", number, label);
-    return std::move(text_);
+    return std::string(kPreamble) + Snippets::all().subroutines_for(text_) + text_;
   }
 
  private:
@@ -91,7 +91,7 @@ class ModuleWriter {
     return text;
   }
 
-  std::string text_ = std::string(kPreamble) + Snippets::all().subroutines();
+  std::string text_;
   std::map<std::string, size_t> labels_;
   uint32_t lines_ = 0;
 };

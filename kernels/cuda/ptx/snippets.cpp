@@ -1,5 +1,6 @@
 #include "kernels/cuda/ptx/snippets.h"
 
+#include <set>
 #include <sstream>
 
 #include "kernels/cuda/embedded.h"
@@ -58,19 +59,52 @@ const Snippets& Snippets::all() {
   return kAll;
 }
 
+void Snippets::add_subroutines(std::string_view text) {
+  constexpr std::string_view kFunction = "\n.func ";
+  for (size_t first = 0; (first = text.find(kFunction)) != std::string_view::npos;) {
+    globals_ += trimmed(text.substr(0, first));
+    const size_t name = text.find("_Z", first);
+    const size_t end = std::min(text.find("\n}", first), text.find("\n;", first)) + 2;
+    subroutines_.emplace_back(text.substr(name, text.find_first_of("(\r\n", name) - name),
+                              trimmed(text.substr(first, end - first)));
+    text.remove_prefix(end);
+  }
+  globals_ += trimmed(text);
+}
+
+std::string Snippets::subroutines_for(std::string_view code) const {
+  std::set<std::string_view> called;
+  for (std::vector<std::string_view> callers = {code}; !callers.empty();) {
+    const std::string_view caller = callers.back();
+    callers.pop_back();
+    for (size_t at = 0; (at = caller.find("\n_Z", at)) != std::string_view::npos; ++at) {
+      const std::string_view name = caller.substr(at + 1, caller.find(',', at) - at - 1);
+      if (!called.insert(name).second) continue;
+      for (const auto& [its_name, text] : subroutines_) {
+        if (its_name == name) callers.emplace_back(text);
+      }
+    }
+  }
+  std::string all = globals_;
+  for (const auto& [name, text] : subroutines_) {
+    if (called.contains(name)) all += text;
+  }
+  return all;
+}
+
 // nvcc puts a function's own braces, and no others, at the start of a line.
 Snippets::Snippets(std::string_view ptx) {
   constexpr std::string_view kEntry = ".visible .entry snippet_";
   size_t rest = ptx.find('\n', ptx.find(".address_size"));
   for (size_t entry = 0; (entry = ptx.find(kEntry, rest)) != std::string_view::npos;) {
-    subroutines_ += trimmed(ptx.substr(rest, entry - rest));
+    add_subroutines(ptx.substr(rest, entry - rest));
     const size_t name = entry + kEntry.size();
     const size_t body = ptx.find("\n{", name) + 2;
     const size_t end = ptx.find("\n}", body);
     by_name_.emplace(ptx.substr(name, ptx.find('(', name) - name), ptx.substr(body, end - body));
     rest = end + 2;
   }
-  subroutines_ += trimmed(ptx.substr(rest));
+  add_subroutines(ptx.substr(rest));
 #define DROVES_X(name, ...) by_code_[Opcode::name] = &named(#name);
   DROVES_PURE_OPS(DROVES_X)
   DROVES_COLUMN_OPS(DROVES_X)

@@ -45,15 +45,20 @@ class Snippets {
 
   const Snippet& named(const std::string& name) const { return by_name_.at(name); }
   const Snippet& of(Opcode code) const { return *by_code_.at(code); }
-  /// The functions that snippets call.
-  const std::string& subroutines() const { return subroutines_; }
+  /// The functions that some code calls, and those that they call. The others would only be more
+  /// for a driver to compile.
+  std::string subroutines_for(std::string_view code) const;
 
  private:
   explicit Snippets(std::string_view ptx);
 
+  void add_subroutines(std::string_view text);
+
   std::map<std::string, Snippet> by_name_;
   std::map<Opcode, const Snippet*> by_code_;
-  std::string subroutines_;
+  std::string globals_;
+  /// Their names and texts: first all the declarations, and then the definitions.
+  std::vector<std::pair<std::string, std::string>> subroutines_;
 };
 
 }  // namespace droves::kernels::gpu

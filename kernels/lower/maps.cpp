@@ -1,0 +1,199 @@
+#include "kernels/lower/maps.h"
+
+#include "model/pathfinding/queries.h"
+
+namespace droves::kernels {
+namespace {
+
+namespace table = pathfinding::table;
+using pathfinding::Query;
+
+/// Reads one navigation table, as a `NavGrid` does. `word` and what uses it need a body of width 1.
+class MapReader {
+ public:
+  MapReader(Builder& code, Value first)
+      : code_(code),
+        first_(first),
+        columns_(code.model.tile_columns),
+        rows_(code.model.tile_rows),
+        bits_(table::fraction_bits(columns_, rows_)) {}
+
+  /// A `pathfinding::Spot`.
+  Point spot(Point position) const {
+    return {in_spots(position.x * scale(kX), columns_ << bits_),
+            in_spots(position.y * scale(kY), rows_ << bits_)};
+  }
+  Value reach_in_spots(Value reach) const { return in_spots(reach * scale(kX), 1U << 24U); }
+  Value in_tiles(Value length) const { return length * compute(Opcode::Max, scale(kX), scale(kY)); }
+
+  Point tile(Point position) const {
+    return {compute(Opcode::CellAt, position.x * scale(kX), whole(columns_)),
+            compute(Opcode::CellAt, position.y * scale(kY), whole(rows_))};
+  }
+  /// 0 unless `when` holds.
+  Value word(Point position, Value when = kTrue) const {
+    const auto [column, row] = tile(position);
+    return word_at(plus(plus(times(row, whole(columns_)), column), whole(table::kHeader)), when);
+  }
+  static Value is_blocked(Value word) { return nonzero(word & whole(table::kBlocked)); }
+  static Value distance(Value word, uint32_t shift) {
+    return to_float(word >> shift & whole(table::kMostDistance));
+  }
+  /// 0 for a blocked tile.
+  Value region(Value word, Value when = kTrue) const {
+    return word_at(
+        plus(word & whole(table::kComponentMask), whole(table::kHeader + columns_ * rows_)),
+        when & !is_blocked(word));
+  }
+
+  /// 0 unless `when` holds.
+  Value ask(Query query, Value when, Point position, Value length = {}) const {
+    return code_.ask_map(Opcode::MapQuery, static_cast<uint8_t>(query), only_if(when, first_),
+                         position.x, position.y, length);
+  }
+  /// The same, of four numbers of 24 bits.
+  Value ask_packed(Query query, Value when, Point first, Point second) const {
+    return nonzero(ask(query, when, {first.x | second.y << 24, first.y | second.y >> 8 << 24},
+                       second.x | second.y >> 16 << 24));
+  }
+
+ private:
+  Value scale(uint32_t axis) const {
+    return axis == kX ? static_cast<float>(columns_) / code_.width()
+                      : static_cast<float>(rows_) / code_.height();
+  }
+  Value in_spots(Value tiles, uint32_t count) const {
+    return compute(Opcode::CellAt, tiles * static_cast<float>(1U << bits_), whole(count));
+  }
+  Value word_at(Value index, Value when) const {
+    return code_.follow(code_.layout().ground, only_if(when, plus(first_, index)));
+  }
+
+  Builder& code_;
+  Value first_;
+  uint32_t columns_;
+  uint32_t rows_;
+  uint32_t bits_;
+};
+
+MapReader ground_of(const Scope& agent) {
+  return {agent.code, table_of(agent, agent.code.kind().nav.value().ground)};
+}
+
+}  // namespace
+
+Value table_of(const Scope& agent, const TableChoice& choice) {
+  Builder& code = agent.code;
+  const auto first = [&](size_t nth) {
+    return code.of_world(code.layout().world.tables[choice.tables[nth]].first);
+  };
+  Value ref = first(0);
+  for (uint32_t nth = 1; nth < choice.tables.size(); ++nth) {
+    if (choice.tables[nth] != choice.tables[nth - 1])
+      ref = select(agent.value(choice.which) >= static_cast<float>(nth), first(nth), ref);
+  }
+  return ref;
+}
+
+Value region_of(const Scope& agent) {
+  const MapReader map = ground_of(agent);
+  const Value word = map.word(agent.position());
+  return map.region(word) | map.ask(Query::Region, MapReader::is_blocked(word), agent.position());
+}
+
+Value banks_of(Builder& code, Value table, Point position, Value reach, Value when) {
+  const MapReader map(code, table);
+  const Value word = map.word(position, when);
+  // A line from another region crosses a tile that is blocked but not opaque.
+  const Value is_inland =
+      (!MapReader::is_blocked(word)) &
+      (map.in_tiles(reach) + 0.9F < MapReader::distance(word, table::kShoreShift));
+  return map.region(word, when & is_inland) |
+         map.ask(Query::Banks, when & !is_inland, position, reach);
+}
+
+Value can_reach(const Scope& keys, const Action& action, Value running) {
+  const Navigation& nav = keys.code.kind().nav.value();
+  const Scope quiet = keys.where(kFalse);
+  const Value has_goal = action.target ? nonzero(keys.target.ref) : kTrue;
+  const Point goal =
+      action.to ? select(running, quiet.at_choice().point(*action.to), quiet.point(*action.to))
+                : keys.target_position();
+  const MapReader map = ground_of(keys);
+  const Value reach = map.reach_in_spots(at_least_zero(storable(keys.value(action.reach.expr))));
+  const Value region = region_of(keys);
+  const Value is_inside = same(region, map.region(map.word(goal, has_goal), has_goal));
+  const Value has_path =
+      nonzero(region) & (is_inside | map.ask_packed(Query::HasStandpoint, has_goal & !is_inside,
+                                                    map.spot(goal), {reach, region}));
+  if (nav.paths == nav.ground) return has_path;
+  const Value paths = table_of(keys, nav.paths);
+  const MapReader wide(keys.code, paths);
+  const Value wide_region =
+      wide.ask(Query::WideRegion, !same(paths, table_of(keys, nav.ground)), keys.position());
+  return has_path & (same(wide_region, {}) |
+                     wide.ask_packed(Query::ComesNear, has_goal & has_path & nonzero(wide_region),
+                                     map.spot(goal), {reach, wide_region}));
+}
+
+Value is_unobstructed(const Scope& agent, Point goal, Value when) {
+  const std::optional<Navigation>& nav = agent.code.kind().nav;
+  if (!nav || !nav->has_opaque) return when;
+  const MapReader map = ground_of(agent);
+  const Point from = map.tile(agent.position());
+  const Point to = map.tile(goal);
+  const Value is_beside =
+      magnitude(to_float(to.x) - to_float(from.x)) + magnitude(to_float(to.y) - to_float(from.y)) <=
+      1.0F;
+  return (when & is_beside) | map.ask_packed(Query::Reach, when & !is_beside,
+                                             map.spot(agent.position()), map.spot(goal));
+}
+
+Value is_clear(const Scope& scope, const Expr& expr) {
+  Builder& code = scope.code;
+  const MapReader map(code, code.of_world(code.layout().world.tables[expr.index].first));
+  const auto spot = [&](ExprId id) {
+    const Value x = scope.value(code.model.exprs[id].args[0]);
+    return map.spot({x, scope.value(code.model.exprs[id].args[1])});
+  };
+  const Point from = spot(expr.args[0]);
+  return map.ask_packed(Query::Sight, scope.needed, from, spot(expr.args[1]));
+}
+
+Value travel_cost(const Scope& agent, const TableChoice& choice, Point goal, Value limit,
+                  Value when) {
+  const Value table = table_of(agent, choice);
+  const MapReader map(agent.code, table);
+  const auto packed = [&](Point position) {
+    const Point spot = map.spot(position);
+    return spot.x >> 8 | spot.y >> 8 << 16;
+  };
+  const Value from = packed(agent.position());
+  return agent.code.ask_map(Opcode::TravelCost, 0, only_if(when, table), from, packed(goal), limit);
+}
+
+void leave_blocked_tile(Builder& code) {
+  if (!code.kind().nav) return;
+  const Scope agent{code};
+  const MapReader map = ground_of(agent);
+  const Point position = agent.position();
+  const Value is_blocked = MapReader::is_blocked(map.word(position));
+  for (const auto& [axis, query] : {std::pair{kX, Query::FreeX}, {kY, Query::FreeY}}) {
+    const NumberColumns columns = code.columns().number(Role::Slot, axis);
+    const Value nearest =
+        select(is_blocked, map.ask(query, is_blocked, position), code.get(columns.high));
+    code.set_if(!equal(nearest, code.get(columns.high)), columns.low, {});
+    code.set(columns.high, nearest);
+  }
+}
+
+Value wall_on_step(const Scope& agent, uint32_t axis, Value by) {
+  if (!agent.code.kind().nav) return {};
+  const MapReader map = ground_of(agent);
+  const Value room = MapReader::distance(map.word(agent.position()), table::kClearanceShift);
+  const Value is_safe = map.in_tiles(magnitude(by)) + 1.01F < room;
+  return map.ask(axis == kX ? Query::WallAcross : Query::WallDown, agent.used & !is_safe,
+                 agent.position(), by);
+}
+
+}  // namespace droves::kernels

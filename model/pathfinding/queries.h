@@ -1,0 +1,109 @@
+// The questions about a map that expressions and phases ask. The reference calls the functions, and
+// bytecode reaches them through `answer_query`.
+#pragma once
+
+#include "model/pathfinding/route.h"
+#include "model/pathfinding/sweep.h"
+
+namespace droves::pathfinding {
+
+// What `banks_of` gives besides a region.
+inline constexpr uint32_t kSeveralRegions = 0;
+inline constexpr uint32_t kNoRegion = 0xffffffffU;
+
+/// The region from which a position can be acted on.
+DROVES_INLINE uint32_t banks_of(const NavGrid& nav, Vec position, float reach) {
+  uint32_t region = nav.region(nav.tile_at(position));
+  const Spot goal = nav.spot_at(position);
+  const uint32_t range = reach_in_spots(nav, reach);
+  if (region == 0) {
+    const NearestTile bank = standpoint(nav, goal, range, TileFilter::kAny, 0);
+    if (!bank.is_found()) return kNoRegion;
+    region = nav.region(unpack(bank.tile));
+  }
+  return standpoint(nav, goal, range, TileFilter::kOutsideRegion, region).is_found()
+             ? kSeveralRegions
+             : region;
+}
+
+/// The region in which a wide body at this position can move. 0 if it is squeezed in.
+DROVES_INLINE uint32_t wide_region(const NavGrid& wide, Vec position) {
+  return wide.body_width() == 1 ? 0 : region_near(wide, position, slack_of(wide));
+}
+
+/// Whether a wide body in a region can get near enough to a goal. It may touch walls at the end.
+DROVES_INLINE bool comes_near(const NavGrid& wide, Spot goal, uint32_t reach, uint32_t region) {
+  const float limit = wide.position_of({reach, 0}).x + slack_of(wide);
+  return region_near(wide, wide.position_of(goal), limit) == region ||
+         standpoint(wide, goal, reach, TileFilter::kInRegion, region).is_found();
+}
+
+/// Whether the gaps on the way to a goal are wide enough for a body.
+DROVES_INLINE bool fits_through(const NavGrid& wide, Vec from, Vec goal, float reach) {
+  const uint32_t region = wide_region(wide, from);
+  return region == 0 || comes_near(wide, wide.spot_at(goal), reach_in_spots(wide, reach), region);
+}
+
+/// Each takes three words. They are floats, or four numbers of 24 bits, the last of which is spread
+/// over the top bytes.
+enum class Query : uint8_t {
+  // Two spots.
+  Sight,
+  Reach,
+  // A spot, a reach in the same units, and a region.
+  HasStandpoint,
+  ComesNear,
+  // x and y.
+  FreeX,
+  FreeY,
+  Region,  ///< Of the nearest free tile.
+  WideRegion,
+  // x, y and a length.
+  Banks,
+  WallAcross,
+  WallDown,
+};
+
+/// A truth is the float 1 or 0.
+DROVES_CALLED uint32_t answer_query(const uint32_t* words, Query query, uint32_t b, uint32_t c,
+                                    uint32_t d) {
+  const NavGrid nav(words);
+  const Vec position{from_bits(b), from_bits(c)};
+  const Spot first{b & 0xffffffU, c & 0xffffffU};
+  const Spot second{d & 0xffffffU, b >> 24U | c >> 24U << 8U | d >> 24U << 16U};
+  const auto truth = [](bool holds) { return to_bits(holds ? 1.0F : 0.0F); };
+  switch (query) {
+    case Query::Sight: return truth(has_line_of_sight(nav, first, second));
+    case Query::Reach: return truth(has_line_of_reach(words, first, second));
+    case Query::HasStandpoint:
+      return truth(standpoint(nav, first, second.x, TileFilter::kInRegion, second.y).is_found());
+    case Query::ComesNear: return truth(comes_near(nav, first, second.x, second.y));
+    case Query::FreeX:
+    case Query::FreeY: {
+      const Vec point = nearest_free(nav, position);
+      return to_bits(query == Query::FreeX ? point.x : point.y);
+    }
+    case Query::Region: return region_near(nav, position, maths::infinity());
+    case Query::WideRegion: return wide_region(nav, position);
+    case Query::Banks: return banks_of(nav, position, from_bits(d));
+    case Query::WallAcross:
+    case Query::WallDown:
+      return to_bits(wall_along(nav, position, query == Query::WallDown, from_bits(d)));
+  }
+  return 0;
+}
+
+/// A position in one word, for `travel_cost_between`.
+DROVES_INLINE uint32_t pack(Spot spot) { return spot.x >> 8U | spot.y >> 8U << 16U; }
+
+/// `travel_cost`, from the middle of what each word stands for.
+DROVES_INLINE float travel_cost_between(const uint32_t* words, uint32_t* pool, uint32_t from,
+                                        uint32_t to, float limit) {
+  const NavGrid nav(words);
+  const auto position = [&](uint32_t word) {
+    return nav.position_of({(word & 0xffffU) << 8U | 0x80U, word >> 16U << 8U | 0x80U});
+  };
+  return travel_cost(words, pool, position(from), position(to), limit);
+}
+
+}  // namespace droves::pathfinding
