@@ -306,6 +306,41 @@ DROVES_API droves_status droves_take_inputs(droves_sim* sim, const void** bytes,
  * one is refused, it is dropped, and the call that reached it stops there with its error. */
 DROVES_API droves_status droves_play_inputs(droves_sim* sim, const void* bytes, size_t size);
 
+/* ---- The map ---------------------------------------------------------------------------------- *
+ * A call that takes an agent answers for its own `blocked`, `pace` and `radius`. If `kind` is null,
+ * `id` is ignored, and the answer is for a point on the terrain's own map. An agent whose kind
+ * never walks has that map too. Positions are brought inside the world. */
+
+typedef struct droves_point {
+  float x;
+  float y;
+} droves_point;
+
+/* The bends of the path that a walker would take, with both ends. There are none if there is no
+ * path. On a torus they run on past the edges. */
+DROVES_API droves_status droves_find_path(droves_sim* sim, const char* kind, uint64_t id,
+                                          float from_x, float from_y, float to_x, float to_y,
+                                          const droves_point** bends, size_t* count);
+/* Sets `hit` to 1 if the line meets an opaque tile other than the one that it starts in, and `end`
+ * to where. Otherwise they are 0 and the far end. */
+DROVES_API droves_status droves_cast_ray(droves_sim* sim, float from_x, float from_y, float to_x,
+                                         float to_y, int32_t* hit, droves_point* end);
+/* Sets `blocked` to 1 or 0. */
+DROVES_API droves_status droves_is_blocked(droves_sim* sim, const char* kind, uint64_t id, float x,
+                                           float y, int32_t* blocked);
+/* 1 or 0 for each tile of `droves_get_terrain`. */
+DROVES_API droves_status droves_get_blocked(droves_sim* sim, const char* kind, uint64_t id,
+                                            const uint8_t** tiles, size_t* count);
+
+/* These two are inputs. */
+
+/* Builds or removes a wall. The terrain's `blocked` must be a cell's var, or have one as a term of
+ * an `or`, and this sets that var to 1 or 0 in the cell at the position. */
+DROVES_API droves_status droves_set_blocked(droves_sim* sim, float x, float y, int32_t blocked);
+/* Moves an agent by an offset, and slides its body along any walls. `end` may be null. */
+DROVES_API droves_status droves_slide(droves_sim* sim, const char* kind, uint64_t id, float by_x,
+                                      float by_y, droves_point* end);
+
 /* ---- Events ---------------------------------------------------------------------------------- */
 
 enum {

@@ -160,6 +160,9 @@ void SessionUi::draw_tools() {
             ". The agent editor (A) decides what is dropped.");
   ImGui::SameLine(0, px(4));
   offer(Tool::Remove, "Remove", "A click removes an agent.");
+  if (!context_.can_paint_walls()) return;
+  ImGui::SameLine(0, px(4));
+  offer(Tool::Wall, "Wall", "A drag builds walls or, if it begins on one, takes them down.");
 }
 
 void SessionUi::draw_middle(float top, float height) {

@@ -127,6 +127,23 @@ namespace Droves
         public static extern Status droves_find_in_box(Handle sim, byte[] kind, float left,
             float top, float right, float bottom, out IntPtr ids, out UIntPtr count);
         [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_find_path(Handle sim, byte[] kind, ulong id, float fromX,
+            float fromY, float toX, float toY, out IntPtr bends, out UIntPtr count);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_cast_ray(Handle sim, float fromX, float fromY, float toX,
+            float toY, out int hit, out MapPoint end);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_is_blocked(Handle sim, byte[] kind, ulong id, float x,
+            float y, out int blocked);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_get_blocked(Handle sim, byte[] kind, ulong id,
+            out IntPtr tiles, out UIntPtr count);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_set_blocked(Handle sim, float x, float y, int blocked);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_slide(Handle sim, byte[] kind, ulong id, float byX,
+            float byY, out MapPoint end);
+        [DllImport(Library, CallingConvention = C)]
         public static extern Status droves_explain(Handle sim, byte[] kind, ulong id, int format,
             out IntPtr text);
         [DllImport(Library, CallingConvention = C)]

@@ -214,6 +214,62 @@ namespace Droves
             return Kept(Utf8.Decode(text));
         }
 
+        // ---- The map. With no kind, an answer is for a point on the terrain's own map. ----
+
+        /// <summary>The bends, with both ends. Empty if there is no path. Fills and returns the list
+        /// if one is given.</summary>
+        public List<MapPoint> FindPath(MapPoint from, MapPoint to, string kind = null, ulong id = 0,
+            List<MapPoint> into = null)
+        {
+            IntPtr bends;
+            UIntPtr count;
+            Check(Native.droves_find_path(sim, Name(kind), id, from.X, from.Y, to.X, to.Y, out bends,
+                out count));
+            var numbers = new float[2 * Length(count)];
+            if (numbers.Length != 0) Marshal.Copy(bends, numbers, 0, numbers.Length);
+            into = into ?? new List<MapPoint>();
+            into.Clear();
+            for (int i = 0; i < numbers.Length; i += 2) into.Add(new MapPoint(numbers[i], numbers[i + 1]));
+            return Kept(into);
+        }
+
+        /// <summary>Whether the line meets an opaque tile. `end` is where, or else the far end.</summary>
+        public bool CastRay(MapPoint from, MapPoint to, out MapPoint end)
+        {
+            int hit;
+            Check(Native.droves_cast_ray(sim, from.X, from.Y, to.X, to.Y, out hit, out end));
+            return hit != 0;
+        }
+
+        public bool IsBlocked(float x, float y, string kind = null, ulong id = 0)
+        {
+            int blocked;
+            Check(Native.droves_is_blocked(sim, Name(kind), id, x, y, out blocked));
+            return blocked != 0;
+        }
+
+        /// <summary>1 or 0 for each tile of GetTerrain.</summary>
+        public byte[] GetBlocked(string kind = null, ulong id = 0)
+        {
+            IntPtr tiles;
+            UIntPtr count;
+            Check(Native.droves_get_blocked(sim, Name(kind), id, out tiles, out count));
+            return Kept(Utf8.Bytes(tiles, Length(count)));
+        }
+
+        public void SetBlocked(float x, float y, bool blocked)
+        {
+            Check(Native.droves_set_blocked(sim, x, y, blocked ? 1 : 0));
+        }
+
+        /// <summary>Moves an agent, and slides it along any walls. Returns where it ends up.</summary>
+        public MapPoint Slide(string kind, ulong id, float byX, float byY)
+        {
+            MapPoint end;
+            Check(Native.droves_slide(sim, Name(kind), id, byX, byY, out end));
+            return end;
+        }
+
         // ---- Reading agents ----
 
         public int Count(string kind)

@@ -69,6 +69,14 @@ namespace Droves
         public bool Wraps { get { return wraps != 0; } }
     }
 
+    [StructLayout(LayoutKind.Sequential)]
+    public struct MapPoint
+    {
+        public float X, Y;
+
+        public MapPoint(float x, float y) { X = x; Y = y; }
+    }
+
     /// <summary>Tiles that cover the world exactly, row by row from (0, 0).</summary>
     public sealed class Terrain
     {

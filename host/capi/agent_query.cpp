@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cpu_ref/edits.h"
+#include "host/sim/commands.h"
 #include "host/sim/state_editor.h"
 #include "model/geometry.h"
 
@@ -111,8 +112,7 @@ double AgentQuery::value(KindId kind, uint64_t id, const Column& column) {
     const float low = column.low ? from_bits(agent.columns[column.low->index][0]) : 0;
     return to_double(extended::trimmed(DoubleFloat{from_bits(bits), low}));
   }
-  WorldState state = {simulation.setup(), simulation.clock(), engine.vars(0),
-                      std::vector<Population>(game_.model().kinds.size())};
+  WorldState state = without_agents(game_.model(), simulation.setup(), engine);
   state.kinds[kind] = std::move(agent);
   return ref::agent_value(game_.model(), state, kind, 0, index,
                           [&](KindId its, uint64_t other) { return engine.agent(0, its, other); });

@@ -9,6 +9,7 @@
 #include "cpu_ref/edits.h"
 #include "host/capi/handle.h"
 #include "host/inspect/explain.h"
+#include "host/sim/commands.h"
 #include "host/sim/state_editor.h"
 
 using namespace droves;
@@ -86,7 +87,7 @@ droves_status droves_get_world(droves_sim* sim, droves_world* world) {
     const Simulation& simulation = loaded.game.simulation();
     const Model& model = simulation.model();
     const Setup& setup = simulation.setup();
-    const WorldState now = {setup, simulation.clock(), simulation.engine().vars(0), {}};
+    const WorldState now = without_agents(model, setup, simulation.engine());
     const auto value = [&](ExprId expr) { return ref::world_value(model, now, expr); };
     to = {.size = to.size,
           .tick = now.clock.tick,

@@ -36,6 +36,10 @@ struct Loaded {
   std::vector<uint64_t> in_box;
   std::vector<droves_event> events;
   std::shared_ptr<const Terrain> terrain;
+  std::vector<droves_point> path;
+  std::vector<uint8_t> blocked;
+
+  std::vector<uint32_t> search_pool;
 };
 
 }  // namespace droves::capi

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "cpu_ref/edits.h"
+#include "host/sim/commands.h"
 #include "host/sim/simulation.h"
+#include "host/terrain/ground.h"
 #include "kernels/interop.h"
 #include "model/float_mode.h"
 
@@ -76,9 +78,19 @@ void tint_by_action(Simulation& simulation, RenderState& scene) {
 
 void take_sky(Simulation& simulation, RenderState& scene) {
   const Model& model = *scene.model;
-  const WorldState world = {scene.setup, scene.clock, simulation.engine().vars(0), {}};
+  const WorldState world = without_agents(model, scene.setup, simulation.engine());
   scene.light = maths::unit(ref::world_value(model, world, model.world.light));
   scene.rain = maths::unit(ref::world_value(model, world, model.world.rain));
+}
+
+/// A copy, if they can change.
+std::shared_ptr<const Table> walls_of(Simulation& simulation) {
+  const Model& model = simulation.model();
+  if (!model.terrain || !model.terrain->walls) return nullptr;
+  const uint32_t table = *model.terrain->walls;
+  return model.tables[table].is_dynamic
+             ? std::make_shared<const Table>(simulation.engine().table(0, table))
+             : simulation.setup().ground->walls;
 }
 
 }  // namespace
@@ -96,6 +108,7 @@ RenderState take_render_state(Simulation& simulation, const Tint& tint, bool age
     scene.kinds.push_back(take_agent_columns(simulation, kind, agents));
   }
   take_sky(simulation, scene);
+  scene.walls = walls_of(simulation);
   scene.bands = read_bands(simulation.scenario(), scene.setup, simulation.engine(), kMostBanded);
   if (agents && tint.by == Tint::By::Value) tint_by_value(simulation, scene);
   if (agents && tint.by == Tint::By::Action) tint_by_action(simulation, scene);

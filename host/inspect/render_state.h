@@ -56,6 +56,8 @@ struct RenderState {
   float light = 1;  ///< 0..1, as is `rain`.
   float rain = 0;
   std::vector<Band> bands = {};
+  std::shared_ptr<const Table> walls =
+      {};  ///< The terrain's own `blocked` now, if it has that key.
 };
 
 /// A kind with more agents than this has its bands left out of frames and charts.

@@ -7,6 +7,7 @@
 
 #include "cpu_ref/edits.h"
 #include "host/format/text.h"
+#include "host/sim/commands.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -16,7 +17,7 @@ namespace {
 Frame frame_of(const Model& model, const Setup& setup, Engine& engine, std::optional<KindId> kind,
                const std::vector<ExprId>& exprs) {
   if (kind) return engine.frame(0, *kind, exprs);
-  const WorldState world = {setup, engine.clock(0), engine.vars(0), {}};
+  const WorldState world = without_agents(model, setup, engine);
   Frame frame = {{0}, {}};
   for (const ExprId expr : exprs) frame.columns.push_back({ref::world_value(model, world, expr)});
   return frame;

@@ -59,13 +59,6 @@ bool set_in_place(const RunningWorld& world, std::span<const Command> settings) 
   return true;
 }
 
-WorldState without_agents(const RunningWorld& world) {
-  return {
-      world.setup, world.engine.clock(0), world.engine.vars(0),
-      std::vector<Population>(world.model.kinds.size()),
-      [&engine = world.engine](uint32_t index) -> const Table& { return engine.table(0, index); }};
-}
-
 /// Of one agent. `before` has none if it is new.
 std::vector<Change> changes_between(const std::vector<Field>& fields, const Population& before,
                                     const Population& after) {
@@ -88,7 +81,7 @@ bool edit_agent(const RunningWorld& world, const Command& command, const std::st
   const KindId kind = kind_named(world.model, kind_name);
   const auto fetch = [&](KindId of, uint64_t other) { return world.engine.agent(0, of, other); };
   const Population before = fetch(kind, id);
-  WorldState state = without_agents(world);
+  WorldState state = without_agents(world.model, world.setup, world.engine);
   state.kinds[kind] = before;
   edit_state(world.model, state, command, world.memory_budget,
              {fetch, world.engine.count(0, kind) - before.ids.size()});
@@ -99,7 +92,7 @@ bool edit_agent(const RunningWorld& world, const Command& command, const std::st
 }
 
 bool edit_var(const RunningWorld& world, const SetVar& command) {
-  WorldState state = without_agents(world);
+  WorldState state = without_agents(world.model, world.setup, world.engine);
   edit_state(world.model, state, command, world.memory_budget);
   const uint32_t var = world_var_named(world.model, command.name);
   world.engine.put_var(var, state.vars[var]);
@@ -154,6 +147,11 @@ void change_scenario(EditResult& edited, const ChangeScenario& command, uint64_t
 }
 
 }  // namespace
+
+WorldState without_agents(const Model& model, const Setup& setup, Engine& engine) {
+  return {setup, engine.clock(0), engine.vars(0), std::vector<Population>(model.kinds.size()),
+          [&engine](uint32_t index) -> const Table& { return engine.table(0, index); }};
+}
 
 bool apply_in_place(const RunningWorld& world, std::span<const Command> commands) {
   if (std::ranges::all_of(commands, is_setting)) return set_in_place(world, commands);

@@ -20,6 +20,10 @@ struct RunningWorld {
   uint64_t memory_budget;
 };
 
+/// The state of an engine's one world, but with no agents. It borrows the engine's map, and so must
+/// not be kept.
+WorldState without_agents(const Model& model, const Setup& setup, Engine& engine);
+
 /// Has the effect of `apply_commands`, its log aside, at a cost that a game can pay on every tick.
 /// It takes settings that leave the world's size, day and ground alone, one command that adds or
 /// changes one agent or var, or a kill. For anything else it returns false with nothing changed.

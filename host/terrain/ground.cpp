@@ -71,6 +71,12 @@ pathfinding::NavShape shape_of(const Model& model, const Setup& setup, const Tab
           source.type != TableSource::Type::Sight};
 }
 
+bool is_walked_on(const Model& model, size_t table) {
+  return std::ranges::any_of(model.kinds, [&](const Kind& kind) {
+    return kind.nav && std::ranges::count(kind.nav->ground.tables, table) != 0;
+  });
+}
+
 Table nav_table(const Model& model, const Setup& setup, const Ground& ground,
                 const TableSource& source) {
   pathfinding::NavEditor editor(shape_of(model, setup, source));
@@ -83,6 +89,7 @@ Table nav_table(const Model& model, const Setup& setup, const Ground& ground,
   editor.finish();
   Table table = editor.table().release();
   if (source.type == TableSource::Type::Sight || source.is_dynamic ||
+      !is_walked_on(model, ground.tables.size()) ||
       pathfinding::nearest_tile(table.data(), {}, maths::infinity(), {}).is_found())
     return table;
   throw InputError(model.sites[source.site].location,

@@ -35,6 +35,10 @@ struct TerrainSource {
   float height = 0;
   /// The table of its own `blocked`, for pictures.
   std::optional<uint32_t> walls;
+  /// Its own navigation table, for a game's questions. Empty if it has no walls and no pace.
+  std::optional<uint32_t> nav;
+  /// A grid and a slot: the first cell's var that is a whole term of an `or` in its `blocked`.
+  std::optional<std::pair<KindId, uint32_t>> wall_var;
   /// The params that went into all this, and their values then.
   std::vector<std::pair<uint32_t, double>> params;
   /// As layers, these are numbered on from the last `Layer`.

@@ -148,23 +148,26 @@ Picture shaded(const Terrain& terrain, int zoom, bool is_drawn) {
   return picture;
 }
 
-Picture shaded(const Ground& ground, int zoom, bool is_drawn) {
-  const Terrain& terrain = *ground.terrain;
-  Picture picture = shaded(terrain, zoom, is_drawn);
-  if (!ground.walls) return picture;
+void darken_walls(Picture& picture, const Terrain& terrain, const Table& walls) {
   const auto columns = static_cast<size_t>(picture.extent.columns);
-  const auto side = static_cast<size_t>(zoom);
+  const size_t side = columns / terrain.columns;
   // A map that is dark already takes pale walls.
   size_t light = 0;
   for (const Rgb& color : picture.pixels) light += size_t{color[0]} + color[1] + color[2];
   const int base = light < 150 * picture.pixels.size() ? 120 : 16;
-  for (size_t pixel = 0; pixel < picture.pixels.size(); ++pixel) {
-    const size_t tile = pixel / columns / side * terrain.columns + pixel % columns / side;
-    if (!maths::holds(from_bits((*ground.walls)[tile])) || !is_walkable(terrain.biomes[tile]))
-      continue;
-    for (uint8_t& channel : picture.pixels[pixel])
-      channel = static_cast<uint8_t>(base + channel / 4);
+  for (size_t tile = 0; tile < walls.size(); ++tile) {
+    if (!maths::holds(from_bits(walls[tile])) || !is_walkable(terrain.biomes[tile])) continue;
+    const size_t corner = (tile / terrain.columns * columns + tile % terrain.columns) * side;
+    for (size_t nth = 0; nth < side * side; ++nth) {
+      for (uint8_t& channel : picture.pixels[corner + nth / side * columns + nth % side])
+        channel = static_cast<uint8_t>(base + channel / 4);
+    }
   }
+}
+
+Picture shaded(const Ground& ground, int zoom, bool is_drawn) {
+  Picture picture = shaded(*ground.terrain, zoom, is_drawn);
+  if (ground.walls) darken_walls(picture, *ground.terrain, *ground.walls);
   return picture;
 }
 

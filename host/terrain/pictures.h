@@ -50,6 +50,8 @@ Picture shaded(const Terrain& terrain, int zoom, bool is_drawn);
 
 /// The same, with the blocked tiles darkened where their biome does not show them to be so.
 Picture shaded(const Ground& ground, int zoom, bool is_drawn);
+/// That darkening, of a picture of the terrain. `walls` has a float for each tile.
+void darken_walls(Picture& picture, const Terrain& terrain, const Table& walls);
 
 /// Draws a disc with a dark rim. `centre` and `radius` are in pixels.
 void mark(Picture& picture, Vec2 centre, float radius, Rgb color);

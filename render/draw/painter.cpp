@@ -140,7 +140,8 @@ void Painter::paint_ground(Framebuffer& target) {
   glDisable(GL_BLEND);
   if (scene_->setup.ground) {
     aim(land_);
-    terrain_texture_.bind(*scene_->setup.ground, scene_->model->terrain->drawn != nullptr);
+    terrain_texture_.bind(scene_->setup.ground->terrain, scene_->walls,
+                          scene_->model->terrain->drawn != nullptr);
     land_.set("fade", scene_->tint.by == Tint::By::Look ? 0.0F : 1.0F);
     return cover_world(land_);
   }

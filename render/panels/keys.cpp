@@ -59,6 +59,7 @@ constexpr std::array<Key, 26> kKeys = {{
     {"1", "a click selects", "1", 0, [](UiContext& context) { context.tool = Tool::Select; }},
     {"2", "a click drops an agent", "2", 0, [](UiContext& context) { context.tool = Tool::Drop; }},
     {"3", "a click removes one", "3", 0, [](UiContext& context) { context.tool = Tool::Remove; }},
+    {"4", "a drag paints walls", "4", 0, [](UiContext& context) { context.tool = Tool::Wall; }},
     {"F", "follow the selected agent", "fF", 0,
      [](UiContext& context) { context.following ^= true; }},
     {"Delete", "remove the selected agent", "", GLFW_KEY_DELETE, remove_selected},

@@ -24,10 +24,31 @@ void draw_tag(ImVec2 middle, const std::string& words, ImU32 color) {
   draw_text_at(middle - half, words, color, Font::Small);
 }
 
+void draw_cone(const SenseReport& sense, float heading, ImVec2 middle, float radius) {
+  constexpr int kSlices = 48;
+  const float angle = std::min(sense.cone.value(), 2 * maths::kPi);
+  const auto rim = [&](float share) {
+    const float way = heading + angle * (share - 0.5F);
+    return middle + ImVec2(std::cos(way), std::sin(way)) * radius;
+  };
+  std::vector<ImVec2> outline = {middle};
+  for (int i = 0; i <= kSlices; ++i) outline.push_back(rim(static_cast<float>(i) / kSlices));
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  // A fan from the first point fills it even where it is not convex.
+  canvas.AddConvexPolyFilled(outline.data(), static_cast<int>(outline.size()), faded(kText, 40));
+  canvas.AddPolyline(outline.data(), static_cast<int>(outline.size()), faded(kText, 150),
+                     ImDrawFlags_Closed, px(1));
+  if (radius > px(24)) draw_tag(rim(0.5F), sense.name, kText);
+}
+
 void draw_senses(const Explanation& agent, ImVec2 middle, float scale) {
   std::map<float, std::string> names_by_range;
   for (const SenseReport& sense : agent.senses) {
     if (!sense.active || !std::isfinite(sense.range)) continue;
+    if (sense.cone) {
+      draw_cone(sense, agent.info.heading, middle, sense.range * scale);
+      continue;
+    }
     std::string& names = names_by_range[sense.range];
     names += (names.empty() ? "" : ", ") + sense.name;
   }
@@ -162,6 +183,12 @@ void draw_selection(const UiContext& context, const Box& viewport) {
   const float radius = ring_radius(context, body.size);
   draw_senses(*agent, middle, context.camera.scale);
   draw_ring(context, viewport, {body.x, body.y}, body.size, kText);
+  for (const SenseReport& sense : agent->senses) {
+    if (const auto& last = sense.remembered)
+      draw_tag(on_screen(context, viewport, as_seen_by(context, body, {(*last)[0], (*last)[1]})) -
+                   ImVec2(0, px(22)),
+               sense.name + " last seen", kMuted);
+  }
 
   std::optional<Point> aim;
   if (agent->target) aim = {agent->target->x, agent->target->y};

@@ -5,13 +5,14 @@
 #include <functional>
 #include <numeric>
 
+#include "host/terrain/ground.h"
 #include "render/draw/painter.h"
 #include "render/session/session.h"
 
 namespace droves::render {
 
 /// What a click in the viewport does.
-enum class Tool : uint8_t { Select, Drop, Remove };
+enum class Tool : uint8_t { Select, Drop, Remove, Wall };
 
 enum class Dialog : uint8_t { None, Picker, Keys, Prompt, AgentEditor, Generations, Comparison };
 
@@ -39,6 +40,8 @@ struct UiContext {
 
   const RenderState& scene() const { return *view->scene; }
   const Model& model() const { return *scene().model; }
+
+  bool can_paint_walls() const { return model().terrain && model().terrain->wall_var; }
 
   /// Null while the view is still that of an earlier selection, and if the agent is dead.
   const Explanation* selected() const {

@@ -1,8 +1,11 @@
-// The viewport, which shows the world and handles the mouse there: pan, zoom, select, drop, remove.
+// The viewport, which shows the world and handles the mouse there: pan, zoom, select, drop, remove,
+// and paint walls.
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
+#include "host/inspect/map_queries.h"
 #include "render/draw/picking.h"
 #include "render/panels/panels.h"
 
@@ -26,7 +29,8 @@ void steer_camera(UiContext& context, const Box& viewport) {
     camera.zoom(std::pow(1.25F, io.MouseWheel), pointer_in(viewport), world);
     context.fitted = false;
   }
-  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(4))) {
+  if (context.tool != Tool::Wall && ImGui::IsItemActive() &&
+      ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(4))) {
     camera.pan({io.MouseDelta.x, io.MouseDelta.y}, world);
     context.fitted = context.following = false;
   }
@@ -84,6 +88,43 @@ void use_tool(UiContext& context, const std::optional<Hit>& hit) {
   }
 }
 
+/// A stroke builds walls or, if it begins on one, takes them down.
+class WallBrush {
+ public:
+  void paint(UiContext& context, Point position, bool begins) {
+    const RenderState& scene = context.scene();
+    const Model& model = context.model();
+    const auto columns = static_cast<float>(model.tile_columns);
+    if (begins) {
+      const float row =
+          tile_along(position.y, scene.setup.height, static_cast<float>(model.tile_rows));
+      builds_ = !maths::holds(table_value(
+          *scene.walls, row * columns + tile_along(position.x, scene.setup.width, columns)));
+      last_ = position;
+      painted_.reset();
+    }
+    // The pointer may have passed many tiles since the last frame.
+    const float tiles =
+        std::hypot(position.x - last_.x, position.y - last_.y) * columns / scene.setup.width;
+    const uint32_t steps = maths::to_count(std::min(4 * tiles, 4 * columns)) + 1;
+    for (uint32_t i = 1; i <= steps; ++i) {
+      const float share = static_cast<float>(i) / static_cast<float>(steps);
+      const pathfinding::Vec at{std::lerp(last_.x, position.x, share),
+                                std::lerp(last_.y, position.y, share)};
+      if (at.x < 0 || at.y < 0 || at.x >= scene.setup.width || at.y >= scene.setup.height) continue;
+      const SetValue input = wall_input(model, scene.setup, at, builds_);
+      if (std::exchange(painted_, input.id) != input.id)
+        context.session.post(&SessionController::edit, input);
+    }
+    last_ = position;
+  }
+
+ private:
+  bool builds_ = true;
+  Point last_;
+  std::optional<uint64_t> painted_;  ///< The last cell.
+};
+
 class Viewport : public Panel {
  public:
   void draw(UiContext& context) override {
@@ -93,7 +134,11 @@ class Viewport : public Panel {
     const bool clicked = ImGui::IsItemDeactivated() && pointed &&
                          ImGui::GetIO().MouseDragMaxDistanceSqr[0] < px(4) * px(4);
     if (ImGui::IsItemActivated()) press(context, viewport);
-    if (clicked) click(context, viewport);
+    if (!context.can_paint_walls() && context.tool == Tool::Wall) context.tool = Tool::Select;
+    if (context.tool == Tool::Wall && ImGui::IsItemActive())
+      brush_.paint(context, context.camera.to_world(pointer_in(viewport)),
+                   ImGui::IsItemActivated());
+    if (clicked && context.tool != Tool::Wall) click(context, viewport);
     finish_click(context);
     if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Right)) {
       steer_to(context, context.camera.to_world(pointer_in(viewport)));
@@ -104,7 +149,8 @@ class Viewport : public Panel {
     show(picture_.of(context.painter, context.view->scene, context.camera));
     draw_gauges(context, viewport);
     draw_selection(context, viewport);
-    if (pointed && context.tool != Tool::Drop) point(context, viewport);
+    if (pointed && context.tool != Tool::Drop && context.tool != Tool::Wall)
+      point(context, viewport);
     draw_legend(context, viewport, picture_.is_density_map());
   }
 
@@ -153,6 +199,7 @@ class Viewport : public Panel {
   }
 
   CachedPicture picture_;
+  WallBrush brush_;
   std::optional<Hit> pressed_;
   std::optional<Point> unanswered_;
 };

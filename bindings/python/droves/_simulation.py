@@ -249,6 +249,35 @@ class Simulation:
         """The same as data, with the keys of `droves explain --json`."""
         return dict(json.loads(self._handle.explain(kind, given.whole("id", id), JSON)))
 
+    # The map. With an agent, an answer is for its own `blocked`, `pace` and `radius`.
+
+    def find_path(
+        self,
+        start: tuple[float, float],
+        end: tuple[float, float],
+        kind: str | None = None,
+        id: SupportsIndex = 0,
+    ) -> NDArray[np.float32]:
+        """A row of x and y for each bend, with both ends. It has no rows if there is no path."""
+        bends = self._handle.find_path(kind, given.whole("id", id), start, end)
+        return _tables.array_of(bends).reshape(-1, 2)
+
+    def cast_ray(
+        self, start: tuple[float, float], end: tuple[float, float]
+    ) -> tuple[float, float] | None:
+        """Where the line first meets an opaque tile, or None if it meets none."""
+        return self._handle.cast_ray(start, end)
+
+    def is_blocked(
+        self, x: float, y: float, kind: str | None = None, id: SupportsIndex = 0
+    ) -> bool:
+        return self._handle.is_blocked(kind, given.whole("id", id), x, y)
+
+    def blocked(self, kind: str | None = None, id: SupportsIndex = 0) -> NDArray[np.bool_]:
+        """Whether each tile is blocked, by row and column."""
+        tiles, rows, columns = self._handle.blocked(kind, given.whole("id", id))
+        return _tables.array_of(tiles).reshape(rows, columns)
+
     # Inputs. Each takes effect at once, between two ticks.
 
     def set_params(self, params: Mapping[str, float] | None = None, /, **more: float) -> None:
@@ -264,6 +293,14 @@ class Simulation:
 
     def move(self, kind: str, id: SupportsIndex, x: float, y: float) -> None:
         self._handle.move(kind, given.whole("id", id), x, y)
+
+    def slide(self, kind: str, id: SupportsIndex, by_x: float, by_y: float) -> tuple[float, float]:
+        """Moves an agent, and slides it along any walls. Returns where it ends up."""
+        return self._handle.slide(kind, given.whole("id", id), by_x, by_y)
+
+    def set_blocked(self, x: float, y: float, blocked: bool = True) -> None:
+        """Builds or removes a wall, by setting the cell's var that the terrain's `blocked` reads."""
+        self._handle.set_blocked(x, y, 1 if blocked else 0)
 
     def order(self, kind: str, id: SupportsIndex, action: str) -> None:
         """The agent takes up the action on the next tick, if it is available then."""

@@ -162,6 +162,36 @@ void bind_reading(py::class_<Handle>& type) {
       }));
 }
 
+void bind_maps(py::class_<Handle>& type) {
+  using Point = std::pair<float, float>;
+  type.def("find_path", method(+[](Handle& sim, Name kind, uint64_t id, Point from, Point to) {
+             return column_of("float32",
+                              sim.list<droves_point>(droves_find_path, kind, id, from.first,
+                                                     from.second, to.first, to.second));
+           }));
+  type.def("cast_ray", method(+[](Handle& sim, Point from, Point to) {
+             int32_t hit = 0;
+             const auto end = sim.get<droves_point>(droves_cast_ray, from.first, from.second,
+                                                    to.first, to.second, &hit);
+             return hit != 0 ? std::optional(Point(end.x, end.y)) : std::nullopt;
+           }));
+  type.def("is_blocked", method(+[](Handle& sim, Name kind, uint64_t id, float x, float y) {
+             return sim.get<int32_t>(droves_is_blocked, kind, id, x, y) != 0;
+           }));
+  type.def("blocked", method(+[](Handle& sim, Name kind, uint64_t id) {
+             droves_terrain terrain = {};
+             terrain.size = sizeof terrain;
+             sim.call(droves_get_terrain, &terrain);
+             return std::tuple(column_of("bool", sim.list<uint8_t>(droves_get_blocked, kind, id)),
+                               terrain.rows, terrain.columns);
+           }));
+  type.def("set_blocked", method(droves_set_blocked));
+  type.def("slide", method(+[](Handle& sim, Name kind, uint64_t id, float by_x, float by_y) {
+             const auto end = sim.get<droves_point>(droves_slide, kind, id, by_x, by_y);
+             return Point(end.x, end.y);
+           }));
+}
+
 void bind_inputs(py::class_<Handle>& type) {
   type.def("set_var", method(droves_set_var));
   type.def("reseed", method(droves_reseed));
@@ -281,6 +311,7 @@ void bind(py::module_& module) {
   handle.def(py::init<>());
   bind_running(handle);
   bind_reading(handle);
+  bind_maps(handle);
   bind_inputs(handle);
   module.def("run", carry_out<run>);
   module.def("sweep", carry_out<sweep>);

@@ -154,6 +154,39 @@ void slow_down(Context& context, Kind& kind, ExprId pace) {
   }
 }
 
+TableSource nav_source(const Context& context, const TerrainMovement& movement) {
+  TableSource source{.type = TableSource::Type::NavGrid,
+                     .condition = unless_zero(context, movement.blocked),
+                     .opaque = unless_zero(context, movement.opaque)};
+  if (movement.pace && !is_same_everywhere(context, movement.pace->expr))
+    source.pace = movement.pace->expr;
+  source.site =
+      (source.condition != kNoExpr ? movement.blocked : movement.pace).value_or(Formula{}).site;
+  return source;
+}
+
+std::optional<std::pair<KindId, uint32_t>> wall_var_in(const ExprPool& exprs, ExprId blocked) {
+  const Expr& node = exprs[blocked];
+  if (node.form == Form::Slot && node.subject.who == Who::Target && node.index > kHeading)
+    return std::pair(node.subject.which, node.index);
+  if (node.form != Form::Operation || node.op != Op::Or) return std::nullopt;
+  const auto first = wall_var_in(exprs, node.args[0]);
+  return first ? first : wall_var_in(exprs, node.args[1]);
+}
+
+/// What follows from the terrain's own `blocked`.
+void note_walls(Context& context, const Formula& blocked, bool has_opaque) {
+  context.terrain->walls =
+      add_table(context, {TableSource::Type::Values, 0, blocked.expr, blocked.site});
+  context.terrain->wall_var = wall_var_in(context.model.exprs, blocked.expr);
+  if (has_opaque || constant_value(context, blocked.expr) == 0.0F) return;
+  const ExprId water = water_on_tile(context);
+  context.movement.opaque = {blocked.expr == water ? constant(context, 0)
+                                                   : operation(context, Op::And, blocked.expr,
+                                                               operation(context, Op::Not, water)),
+                             blocked.site};
+}
+
 /// Makes a table for each combination of the labels that the source reads.
 std::optional<TableChoice> tables_by_label(const Section& section, KindId id,
                                            const TableSource& source) {
@@ -342,16 +375,11 @@ void compile_walls(Context& context) {
   movement.pace = for_each_tile(terrain, "pace");
   movement.opaque = for_each_tile(terrain, "opaque");
   movement.is_known = true;
-  if (!movement.blocked || !context.terrain) return;
-  const Formula blocked = *movement.blocked;
-  context.terrain->walls =
-      add_table(context, {TableSource::Type::Values, 0, blocked.expr, blocked.site});
-  if (terrain.table().has("opaque") || constant_value(context, blocked.expr) == 0.0F) return;
-  const ExprId water = water_on_tile(context);
-  movement.opaque = {blocked.expr == water ? constant(context, 0)
-                                           : operation(context, Op::And, blocked.expr,
-                                                       operation(context, Op::Not, water)),
-                     blocked.site};
+  if (!context.terrain) return;
+  if (movement.blocked) note_walls(context, *movement.blocked, terrain.table().has("opaque"));
+  const TableSource source = nav_source(context, movement);
+  if (source.condition != kNoExpr || source.pace != kNoExpr || source.opaque != kNoExpr)
+    context.terrain->nav = add_table(context, source);
 }
 
 void compile_walking(const Section& section, KindId id) {
@@ -370,16 +398,10 @@ void compile_walking(const Section& section, KindId id) {
   }
   const std::vector<Sense*> on_foot = senses_on_foot(section, kind);
   if (!context.terrain || (!walks(kind) && on_foot.empty())) return;
-  if (movement.pace && is_same_everywhere(context, movement.pace->expr)) {
+  if (movement.pace && is_same_everywhere(context, movement.pace->expr))
     slow_down(context, kind, movement.pace->expr);
-    movement.pace.reset();
-  }
-  TableSource source{.type = TableSource::Type::NavGrid,
-                     .condition = unless_zero(context, movement.blocked),
-                     .pace = movement.pace ? movement.pace->expr : kNoExpr,
-                     .opaque = unless_zero(context, movement.opaque)};
+  const TableSource source = nav_source(context, movement);
   if (source.condition == kNoExpr && source.pace == kNoExpr) return;
-  source.site = (source.condition != kNoExpr ? movement.blocked : movement.pace).value().site;
   const std::optional<TableChoice> ground = tables_by_label(section, id, source);
   if (!ground) return;
   for (Sense* sense : on_foot) {
