@@ -62,6 +62,7 @@ find_package(Threads REQUIRED)
 droves_find_package(fmt 9 libfmt-dev)
 droves_find_package(nlohmann_json 3.11 nlohmann-json3-dev)
 droves_find_package(PNG 1.6 libpng-dev)
+droves_find_package(ZLIB 1.2 zlib1g-dev)
 
 find_package(PkgConfig QUIET)
 if(NOT PKG_CONFIG_FOUND)
@@ -70,6 +71,7 @@ endif()
 droves_find_module(Highway libhwy 1.0.3 libhwy-dev)
 droves_find_module(xxHash libxxhash 0.8 libxxhash-dev)
 droves_find_module(Zstandard libzstd 1.4 libzstd-dev)
+droves_find_module(pugixml pugixml 1.11 libpugixml-dev)
 
 # toml++ is used as headers alone, so the program needs no shared library for it.
 find_path(DROVES_TOML_INCLUDE_DIR toml++/toml.h)

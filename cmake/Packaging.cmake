@@ -10,7 +10,7 @@ endif()
 function(droves_install_licences FOLDER COMPONENT)
   foreach(package libboost-dev libcli11-dev libfmt-dev libglfw3-dev libhwy-dev libimgui-dev
       libjs-chart.js libnlopt-dev libpng-dev libstb-dev libtomlplusplus-dev libutfcpp-dev libxbyak-dev
-      libxxhash-dev libzstd-dev nlohmann-json3-dev pybind11-dev)
+      libpugixml-dev libxxhash-dev libzstd-dev nlohmann-json3-dev pybind11-dev zlib1g-dev)
     string(REGEX REPLACE "-dev$" "" name ${package})
     install(FILES /usr/share/doc/${package}/copyright DESTINATION ${FOLDER} RENAME ${name}.txt
       COMPONENT ${COMPONENT} OPTIONAL)
@@ -58,7 +58,7 @@ set_target_properties(${DROVES_PROGRAMS} PROPERTIES INSTALL_RPATH $ORIGIN/../lib
 set_target_properties(libdroves PROPERTIES INSTALL_RPATH $ORIGIN/${up}/lib/droves)
 install(TARGETS ${DROVES_PROGRAMS} RUNTIME_DEPENDENCY_SET needed COMPONENT carried EXCLUDE_FROM_ALL)
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib/droves COMPONENT carried EXCLUDE_FROM_ALL
-  PRE_INCLUDE_REGEXES "^lib(fmt|glfw|hwy|nlopt|png|stb|xxhash|zstd)" PRE_EXCLUDE_REGEXES .)
+  PRE_INCLUDE_REGEXES "^lib(fmt|glfw|hwy|nlopt|png|pugixml|stb|xxhash|zstd)" PRE_EXCLUDE_REGEXES .)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackageContents.cmake)

@@ -6,7 +6,7 @@ build=${DROVES_BUILD_DIR:-$root/build}
 
 program_packages=(g++ cmake ninja-build pkg-config libtomlplusplus-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libzstd-dev libxxhash-dev libhwy-dev libxbyak-dev libnlopt-dev libpng-dev
-  libutfcpp-dev libboost-dev libjs-chart.js)
+  libpugixml-dev zlib1g-dev libutfcpp-dev libboost-dev libjs-chart.js)
 viewer_packages=(libglfw3-dev libegl-dev libimgui-dev libstb-dev python3-glad libgl1 libgl1-mesa-dri
   fonts-roboto-unhinted)
 test_packages=("${viewer_packages[@]}" libgtest-dev libgmock-dev python3 xvfb xdotool chromium

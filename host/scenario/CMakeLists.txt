@@ -21,6 +21,7 @@ endforeach()
 configure_file(built_ins.cpp.in built_ins.cpp @ONLY)
 
 droves_library(droves_scenario droves_terrain droves_format)
+target_link_libraries(droves_scenario PRIVATE PkgConfig::pugixml PkgConfig::Zstandard ZLIB::ZLIB)
 target_sources(droves_scenario PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 target_include_directories(droves_scenario SYSTEM PRIVATE ${DROVES_TOML_INCLUDE_DIR}
   ${DROVES_UTF8_INCLUDE_DIR})

@@ -129,6 +129,8 @@ inline constexpr auto kTerrain = std::to_array<Key>({
     {"starts", list_of(kPair), "Up to 16 places, each [x, y]"},
     {"blocked", kExpression, "Walkers never stand on a tile where this holds"},
     {"pace", kExpression, "Multiplies the speed of a step that begins on a tile. Default: 1"},
+    {"map", kText, "A map from Tiled (.tmx or .tmj) or a project from LDtk (.ldtk)"},
+    {"level", kText, "The name of a level in the LDtk project. Default: the first"},
     {"road", table(kRoad), "A closed road on level ground"},
     {"rows", list_of(kText), "The map from the top, with a symbol for each tile"},
     {"symbols",

@@ -13,7 +13,13 @@ inline constexpr size_t kAttachmentBytes = 64U << 20U;      ///< Of any other fi
 inline constexpr size_t kBytesOfAttachments = 128U << 20U;  ///< Of those together.
 inline constexpr size_t kTableColumns = 16'384;             ///< Of a CSV file, as of a spreadsheet.
 inline constexpr size_t kTableCells = 1U << 26U;  ///< Rows times columns, in all CSV files.
-inline constexpr size_t kLabels = 256;            ///< In one list.
+inline constexpr size_t kAttachments = 4096;      ///< Files, with those that a map names.
+inline constexpr size_t kMapBytes = 512U << 20U;  ///< Of memory, to read a map from an editor.
+inline constexpr size_t kMapNesting = 100;        ///< Of its XML or JSON.
+inline constexpr size_t kMapValues = 10'000;      ///< The ground values that it offers.
+inline constexpr size_t kMapSteps = 1U << 30U;    ///< To draw it. A step is one tile of one layer.
+inline constexpr size_t kTilesetPixels = 1U << 27U;  ///< Decoded or averaged, for its colours.
+inline constexpr size_t kLabels = 256;               ///< In one list.
 inline constexpr size_t kSlots = 4096;  ///< Of one kind or the world, with each `per` written out.
 /// Slots, and senses counted for each kind that they look at, of all kinds together.
 inline constexpr size_t kSlotsAndSenses = 100'000;

@@ -34,8 +34,10 @@ std::string unused_path(const std::string& stem) {
   return path;
 }
 
-/// The files that agents start from.
+/// The files that agents start from: tables, and a map from an editor.
 void add_rosters(const Value& document, std::vector<std::string>& paths) {
+  const Value* map = value_at(document, {"terrain", "map"});
+  if (map != nullptr && map->type == Value::Type::Text) paths.push_back(loader::path_named(*map));
   for (const char* group : {"kinds", "traits"}) {
     const Value* owners = find(document, group);
     if (owners == nullptr) continue;
@@ -101,7 +103,8 @@ ScenarioFile::Stamp ScenarioFile::stamp_of(const std::string& path) {
 }
 
 void ScenarioFile::follow_files() {
-  std::vector<std::string> paths = {path_};
+  std::vector<std::string> paths = scenario_.dependencies;
+  paths.push_back(path_);
   try {
     add_rosters(loader::read_document(loader::open_scenario(path_), &paths), paths);
   } catch (const InputError&) {
@@ -124,6 +127,7 @@ bool ScenarioFile::was_saved(bool settled) {
 ChangeScenario ScenarioFile::reload(const Scenario& running, const Overrides& overrides) {
   follow_files();
   try {
+    const std::vector<std::string> earlier_files = scenario_.dependencies;
     const Value before = document_of(scenario_.text);
     const Value after = loader::read_document(loader::open_scenario(path_));
     Overrides kept = overrides;
@@ -138,6 +142,8 @@ ChangeScenario ScenarioFile::reload(const Scenario& running, const Overrides& ov
       scenario_ = load_scenario(path_);
     }
     errors_.clear();
+    // Only a load shows which tilesets a map names.
+    if (scenario_.dependencies != earlier_files) follow_files();
     return {text_of(keep_curves(document_of(running.text), before, document_of(scenario_.text)),
                     scenario_.text),
             kept};

@@ -34,6 +34,7 @@ class Dependencies(ProgramTest):
                 "Highway 1.0.3 or later (in Debian, libhwy-dev): found 0.16.0",
                 "xxHash 0.8 or later (in Debian, libxxhash-dev)",
                 "Zstandard 1.4 or later (in Debian, libzstd-dev)",
+                "pugixml 1.11 or later (in Debian, libpugixml-dev)",
                 "toml++ 3.3 or later (in Debian, libtomlplusplus-dev): found 3.1",
                 "NLopt 2.7 or later (in Debian, libnlopt-dev)",
                 "Chart.js 3 or later (in Debian, libjs-chart.js): found 2.9.4",

@@ -1,6 +1,7 @@
 #include "host/scenario/compile/compile.h"
 
 #include "host/scenario/compile/brains.h"
+#include "host/scenario/compile/editor_maps.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
@@ -205,6 +206,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   const size_t aggregates = model.aggregates.size();
   scenario.expectations.list = compile_expectations(context);
   diagnostics.throw_if_failed();
+  finish_editor_map(context);
   scenario.source = std::make_shared<const SourceInfo>(source_of(context));
   lint_scenario(context);
   lint_brains(context);

@@ -21,6 +21,8 @@
 
 namespace droves::loader {
 
+struct EditorMap;
+
 /// What an expression may read, given where it stands.
 struct Scope {
   std::string_view description;  ///< Such as "a metric", for messages.
@@ -103,6 +105,7 @@ struct Context {
   std::map<KindId, Formula> spots = {};  ///< How many, for a kind placed at starts or in rings.
   TerrainMovement movement = {};         ///< The terrain's.
   std::map<KindId, RosterNames> roster_names = {};
+  std::shared_ptr<EditorMap> editor_map = {};
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
   ReadSet read = {};

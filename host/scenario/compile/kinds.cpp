@@ -1,6 +1,7 @@
 #include "host/scenario/compile/kinds.h"
 
 #include "host/scenario/compile/brains.h"
+#include "host/scenario/compile/editor_maps.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
@@ -31,6 +32,7 @@ void compile_numbers(const Section& kind, KindId id) {
   };
   context.model.kinds[id].limit =
       refuse_negative("limit", section.unless("limit", maths::infinity()));
+  if (start_from_map(section, id)) return;
   Statements& founding = context.model.world.founding;
   if (const Value* table = section.table().find("start");
       table != nullptr && table->type == Value::Type::Table) {

@@ -336,11 +336,14 @@ class RosterReader {
 
 }  // namespace
 
-std::vector<Diagnostic> ColumnErrors::summary(const std::string& file) const {
+std::vector<Diagnostic> ColumnErrors::summary(const std::string& file, bool has_columns) const {
   std::vector<Diagnostic> all;
   for (const auto& [heading, error] : errors_) {
     std::string message = error.cause + (error.cause.ends_with('?') ? "" : ".");
-    if (heading.empty()) {
+    if (!has_columns) {
+      message =
+          fmt::format("cannot set '{}', taking each object as a row: {}", heading, error.cause);
+    } else if (heading.empty()) {
       message = error.rows > 1 ? fmt::format("{} {} rows are at fault", message, error.rows)
                                : error.cause;
     } else {

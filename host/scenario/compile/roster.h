@@ -26,6 +26,7 @@ struct RosterNames {
   bool is_saved = false;
   std::optional<std::vector<Cell>> ids = {};
   std::map<uint32_t, std::vector<Cell>> links = {};
+  bool has_columns = true;  ///< False if the rows are the objects of a map.
 };
 
 /// Fills in the `links` of each roster. Every kind must be compiled.
@@ -43,7 +44,7 @@ class ColumnErrors {
     ++error->second.rows;
   }
 
-  std::vector<Diagnostic> summary(const std::string& file) const;
+  std::vector<Diagnostic> summary(const std::string& file, bool has_columns = true) const;
 
  private:
   struct Error {

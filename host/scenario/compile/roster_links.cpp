@@ -129,7 +129,7 @@ void link_rosters(Context& context) {
       if (link.of == kUnknownKind || (link.type == Link::Type::Mutual && link.of != id)) continue;
       kind.roster.links[index] = read_link(context, link, cells, errors);
     }
-    for (const auto& [location, message] : errors.summary(names.file)) {
+    for (const auto& [location, message] : errors.summary(names.file, names.has_columns)) {
       names.is_saved ? context.diagnostics.warn(location, message)
                      : context.diagnostics.error(location, message);
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/scenario/compile/editor_maps.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/keys.h"
 #include "host/scenario/topological_sort.h"
@@ -185,13 +186,13 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
   if (maths::abs(columns * source.height - rows * source.width) <=
       std::max(source.width, source.height))
     return true;
-  const bool is_image = key != "rows";
+  const bool is_image = key != "rows" && key != "map";
   section.error(key,
                 "'{}' is {} by {} {}, which is not the shape of a world of {} by "
                 "{}. Without a 'size', the world takes the {}'s",
-                is_image ? section.table().text(key) : "rows", columns, rows,
-                is_image ? "pixels" : "symbols", source.width, source.height,
-                is_image ? "image" : "map");
+                key != "rows" ? section.table().text(key) : "rows", columns, rows,
+                is_image ? "pixels" : (key == "map" ? "tiles" : "symbols"), source.width,
+                source.height, is_image ? "image" : "map");
   return false;
 }
 
@@ -236,13 +237,23 @@ bool compile_rows(const Section& section, TerrainSource& source) {
   return true;
 }
 
-/// A road, or rows, is the whole map.
+bool compile_from_editor(const Section& section, TerrainSource& source) {
+  refuse_image_keys(section);
+  Terrain terrain = compile_editor_map(section, source);
+  source.recipe.extent = terrain::Extent::of(terrain);
+  if (!fit_world(section, "map", source)) return false;
+  finish_map(section, source, std::move(terrain));
+  return true;
+}
+
+/// A road, rows or an editor's file is the whole map.
 bool has_one_source(const Section& section) {
   const auto has = [&](std::string_view key) { return section.table().has(key); };
   if (has("symbols") && !has("rows"))
     section.error("symbols", "'symbols' needs 'rows' to stand in");
-  const std::string_view own = has("road") ? "road" : "rows";
-  for (const std::string_view other : {"generate", "height", "colors", "rows"}) {
+  if (has("level") && !has("map")) section.error("level", "'level' needs an LDtk project as 'map'");
+  const std::string_view own = has("map") ? "map" : (has("road") ? "road" : "rows");
+  for (const std::string_view other : {"generate", "height", "colors", "rows", "road"}) {
     if (!has(own) || other == own || !has(other)) continue;
     section.error(own, "a map has either '{}' or '{}', not both", own, other);
     return false;
@@ -252,6 +263,7 @@ bool has_one_source(const Section& section) {
 
 bool compile_map(const Section& section, TerrainSource& source) {
   if (section.table().has("rows")) return compile_rows(section, source);
+  if (section.table().has("map")) return compile_from_editor(section, source);
   terrain::MapImages images;
   const bool heights_read = read_picture(section, "height", images.heights);
   if (!read_picture(section, "colors", images.colors) || !heights_read) return false;
@@ -292,6 +304,8 @@ void compile_terrain(Context& context) {
   if (!has_one_source(section) ||
       !(generated ? compile_recipe(section, source) : compile_map(section, source)))
     context.terrain = nullptr;
+  // Without its map, every ground value that the scenario reads would be one more error.
+  if (!context.terrain && section.table().has("map")) context.diagnostics.throw_if_failed();
   context.model.terrain = context.terrain;
   compile_walls(section);
 }

@@ -8,6 +8,7 @@
 #include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
 #include "host/scenario/limits.h"
+#include "host/scenario/text/base64.h"
 
 namespace droves::loader {
 namespace {
@@ -15,35 +16,6 @@ namespace {
 // A line for each file: the mark, the key's path, a space, and the bytes in base 64 with no
 // padding.
 constexpr std::string_view kMark = "\n#:attached ";
-constexpr std::string_view kDigits =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-void append_base64(std::string_view bytes, std::string& out) {
-  uint32_t held = 0;
-  uint32_t bits = 0;
-  for (const char byte : bytes) {
-    held = held << 8U | static_cast<unsigned char>(byte);
-    for (bits += 8; bits >= 6; bits -= 6) out += kDigits[held >> (bits - 6) & 63U];
-  }
-  if (bits != 0) out += kDigits[held << (6 - bits) & 63U];
-}
-
-std::optional<std::string> from_base64(std::string_view text) {
-  std::string bytes;
-  uint32_t held = 0;
-  uint32_t bits = 0;
-  if (text.ends_with('\r')) text.remove_suffix(1);
-  for (const char letter : text) {
-    const size_t digit = kDigits.find(letter);
-    if (digit == std::string_view::npos) return std::nullopt;
-    held = held << 6U | static_cast<uint32_t>(digit);
-    bits += 6;
-    if (bits < 8) continue;
-    bits -= 8;
-    bytes += static_cast<char>(held >> bits);
-  }
-  return bytes;
-}
 
 /// Returns the reason if it fails.
 std::optional<std::string> read_into(const std::string& path, std::string& bytes) {
@@ -103,6 +75,37 @@ std::optional<Attachment> Attachments::open(const Value& name, Diagnostics& diag
     opened_[name.path] = std::move(bytes);
   }
   return Attachment{path, opened_[name.path], std::ranges::count(paths_read_, path) == 0};
+}
+
+std::optional<Attachment> Attachments::open_dependency(const Value& owner,
+                                                       const std::string& relative,
+                                                       std::string& cause) {
+  const std::string key = owner.path + ':' + relative;
+  const std::string owner_path = path_named(owner);
+  const std::string path =
+      utf8_of(path_from_utf8(owner_path).parent_path() / path_from_utf8(relative));
+  const bool is_stored = std::ranges::count(paths_read_, owner_path) == 0;
+  if (opened_.contains(key)) return Attachment{path, opened_[key], is_stored};
+  std::string bytes;
+  std::optional<std::string> fault;
+  if (std::max(opened_.size(), paths_read_.size()) >= limits::kAttachments) {
+    fault = fmt::format("a scenario may read at most {} files", limits::kAttachments);
+  } else if (!is_stored) {
+    fault = read_into(path, bytes);
+    paths_read_.push_back(path);
+  } else if (auto given = given_.extract(key)) {
+    bytes = std::move(given.mapped());
+  } else {
+    fault = "it is not attached to the scenario";
+  }
+  if (!fault && bytes_opened_ + bytes.size() > limits::kBytesOfAttachments) {
+    fault = fmt::format("with it, the scenario's files have more than {} bytes",
+                        limits::kBytesOfAttachments);
+  }
+  cause = fault.value_or("");
+  if (fault) return std::nullopt;
+  bytes_opened_ += bytes.size();
+  return Attachment{path, opened_[key] = std::move(bytes), is_stored};
 }
 
 std::string Attachments::appendix() const {

@@ -1,5 +1,5 @@
-// Attachments: the images and CSV files that a scenario reads. Its resolved text carries them in
-// base 64 in comments at its end, so whatever keeps or sends that text has the whole scenario.
+// Attachments: the images, maps and CSV files that a scenario reads. Its resolved text carries them
+// in base 64 in comments at its end, so whatever keeps or sends that text has the whole scenario.
 #pragma once
 
 #include <map>
@@ -27,6 +27,11 @@ class Attachments {
   /// The file that this string names: the attached one or else, relative to the string's own file,
   /// that on disk. Reports one that cannot be read.
   std::optional<Attachment> open(const Value& name, Diagnostics& diagnostics);
+  /// A file that another names, as a map does its tileset. `owner` has been opened, and `relative`
+  /// leads from its folder. If it was attached, this one must be too. Empty, with the reason in
+  /// `cause`, if it cannot be read.
+  std::optional<Attachment> open_dependency(const Value& owner, const std::string& relative,
+                                            std::string& cause);
   /// The text to append to the scenario, which holds the files that were opened.
   std::string appendix() const;
   /// The paths of those that came from disk.
