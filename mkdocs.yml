@@ -42,6 +42,7 @@ nav:
       - docs/links.md
       - docs/events.md
       - docs/terrain.md
+      - docs/map-editors.md
       - docs/paths.md
       - docs/director.md
       - docs/commands.md

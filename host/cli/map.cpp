@@ -47,6 +47,14 @@ struct Map {
     for (uint32_t& tile : tiles) tile = maths::to_count(from_bits(tile));
     return tiles;
   }
+  /// The names of its own that `ground.NAME` reads on a tile.
+  std::vector<std::string> values() const {
+    std::vector<std::string> names;
+    for (const CustomLayer& layer : source.custom_layers) {
+      if (layer.type == CustomLayer::Type::Tile) names.push_back(layer.name);
+    }
+    return names;
+  }
   /// The share of the map that each has, if any.
   std::vector<std::pair<std::string_view, float>> biomes() const {
     std::vector<std::pair<std::string_view, float>> shares;
@@ -144,6 +152,8 @@ std::string text_of(const Map& map) {
   for (const auto& [name, share] : map.biomes())
     biomes.push_back(fmt::format("{} {:.{}f}%", name, 100 * share, share < 0.01F ? 2 : 0));
   text += fmt::format("\n{}\n", fmt::join(biomes, ", "));
+  if (const std::vector<std::string> values = map.values(); !values.empty())
+    text += fmt::format("Its own ground values: {}\n", fmt::join(values, ", "));
   if (map.terrain.starts.empty()) return text;
   text += "\n" + fairness_table(map);
   const std::vector<std::string>& faults = map.fairness.faults;
@@ -186,6 +196,7 @@ Json json_of(const Map& map) {
           {"attempts", map.generated ? Json(map.generated->attempts) : Json()},
           {"rivers", map.generated ? Json(map.generated->rivers.size()) : Json()},
           {"biomes", biomes},
+          {"values", map.values()},
           {"players", players},
           {"fair", map.fairness.faults.empty()},
           {"faults", map.fairness.faults}};

@@ -7,6 +7,7 @@ its `# exits N` says. A long one is cut short; any other must print what a conso
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import unittest
 from collections.abc import Iterator
@@ -137,6 +138,7 @@ class Scenarios(ProgramTest):
     def test_each_runs(self) -> None:
         for name in ("height.png", "paint.png"):
             (self.folder / name).write_bytes(Picture(256, [b"\x70\xb0\x40" * 256] * 256).png())
+        shutil.copytree(ROOT / "tests/cli/data/editors", self.folder, dirs_exist_ok=True)
         for page in sorted(PAGES.keys() - {*FOLLOWED, "generations.md"}):
             for text in scenarios_of(page):
                 with self.subTest(page=page, text=text):

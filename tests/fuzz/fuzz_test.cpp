@@ -29,6 +29,7 @@ TEST(Fuzz, Scenarios) { fuzz("scenario", 600); }
 TEST(Fuzz, Snapshots) { fuzz("snapshot", 300); }
 TEST(Fuzz, Agents) { fuzz("agent", 600); }
 TEST(Fuzz, Maps) { fuzz("map", 300); }
+TEST(Fuzz, EditorMaps) { fuzz("editor", 600); }
 
 }  // namespace
 }  // namespace droves::fuzz

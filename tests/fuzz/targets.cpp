@@ -450,11 +450,80 @@ Texts map_seeds() {
   return all;
 }
 
-constexpr std::array<Target, 5> kTargets = {{{"expression", read_expression, expression_seeds},
+// ---- Editors' maps: a map or a project. Or else a tileset, a template or a level, which takes the
+// place of the one that a sample names.
+
+std::string editor_sample(const std::string& name) {
+  return contents(DROVES_SOURCE_DIR "/tests/cli/data/editors/" + name);
+}
+
+/// The scenario's keys, and its attached files.
+std::pair<std::string, std::string> editor_scenario(std::string_view input) {
+  const auto has = [&](std::string_view word) { return input.find(word) != std::string::npos; };
+  std::string own;
+  if (has("<template")) {
+    own = "parts/guard.tx";
+  } else if (has("<tileset") && !has("<map")) {
+    own = "parts/dungeon.tsx";
+  } else if (has("layerInstances") && !has("defs")) {
+    own = "parts/Cellar.ldtkl";
+  }
+  const bool is_level = own.ends_with("ldtkl");
+  std::string files = loader::attached(
+      "terrain.map", own.empty() ? input : editor_sample(is_level ? "keep.ldtk" : "keep.tmx"));
+  for (const std::string name :
+       {"parts/guard.tx", "parts/dungeon.tsx", "parts/dungeon.png", "parts/Cellar.ldtkl"})
+    files += loader::attached("terrain.map:" + name, name == own ? input : editor_sample(name));
+  return {is_level ? "terrain = { map = 'a', level = 'Cellar' }" : "terrain.map = 'a'", files};
+}
+
+Outcome read_editor_map(std::string_view input) {
+  constexpr size_t kMostValues = 30;
+  constexpr std::string_view kGuards = R"(
+      labels.jobs = ["idle", "archer", "pike man"]
+      [kinds.guard]
+      blocked = "ground.water"
+      vars = { max_health = { max = 25 }, job = { label = "jobs" }, post_x = 0, width = 1 }
+      links.boss = { of = "guard", mutual = true }
+      actions.cross = { to = ["world.width - x", "world.height - y"] }
+      [metrics]
+      )";
+  return unless_refused([&] {
+    auto [text, files] = editor_scenario(input);
+    text += kGuards;
+    const Scenario plain = load(text + files);
+    if (!has_small_map(*plain.model)) return Outcome::Read;
+    const std::vector<CustomLayer>& layers = plain.model->terrain->custom_layers;
+    for (size_t i = 0; i < std::min(layers.size(), kMostValues); ++i)
+      text += fmt::format("m{} = 'ground.{}(1, 1)'\n", i, layers[i].name);
+    return run({load(text + files)});
+  });
+}
+
+Texts editor_seeds() {
+  Texts all = {R"(<map width="2" height="2" tilewidth="8" tileheight="8" infinite="1">
+<tileset firstgid="1" tilewidth="8" tileheight="8"/>
+<layer name="a" offsetx="3"><data encoding="base64" compression="zlib">
+<chunk x="-2" y="0" width="2" height="2">eJxjZIAAJiBmBmIAADwABw==</chunk></data></layer>
+<layer name="b" width="2" height="2"><data encoding="base64" compression="zstd">
+<chunk x="0" y="1" width="2" height="2">KLUv/SAQgQAAAQAAAAAAAAACAAAAAwAAAA==</chunk></data></layer>
+<objectgroup name="c" opacity="0.5">
+<object x="1" y="2" width="9" height="20" rotation="30"><ellipse/></object>
+<object x="1" y="2"><polygon points="0,0 9,1 -3,12"/></object>
+<object x="1" y="2"><polyline points="0,0 9,1 -3,12"/></object>
+</objectgroup></map>)"};
+  for (const char* extension : {".tmx", ".tmj", ".tsx", ".tx", ".ldtk", ".ldtkl"}) {
+    for (const std::string& text : samples("tests", extension)) all.push_back(text);
+  }
+  return all;
+}
+
+constexpr std::array<Target, 6> kTargets = {{{"expression", read_expression, expression_seeds},
                                              {"scenario", read_scenario, scenario_seeds},
                                              {"snapshot", read_stored, stored_seeds},
                                              {"agent", read_agents, agent_seeds},
-                                             {"map", read_map, map_seeds}}};
+                                             {"map", read_map, map_seeds},
+                                             {"editor", read_editor_map, editor_seeds}}};
 
 }  // namespace
 

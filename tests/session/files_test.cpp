@@ -191,6 +191,36 @@ TEST(Reload, NoticesByItselfThatAnExtendedFileWasSaved) {
   EXPECT_EQ(viewer.here().inputs.log.size(), 1);
 }
 
+TEST(Reload, FollowsAMapAndItsTileset) {
+  const auto tileset = [](const std::string& cost) {
+    return "<tileset tilewidth='8' tileheight='8'><tile id='0'><properties>"
+           "<property name='cost' value='" +
+           cost + "'/></properties></tile></tileset>";
+  };
+  const std::string map = R"(<map width="2" height="1" tilewidth="8" tileheight="8">
+    <tileset firstgid="1" source="a.tsx"/>
+    <layer name="floor" width="2" height="1"><data encoding="csv">1,0</data></layer></map>)";
+  const std::string dots = R"(
+    world.size = [2, 1]
+    kinds.dot = { start = 1, place = [0.5, 0.5], vars.paid = 0, rules = [{ do = "paid += COST" }] }
+  )";
+  TestSession viewer(replaced(dots, "COST", "0"));
+  viewer.folder.write("a.tmx", map);
+  viewer.folder.write("a.tsx", tileset("2"));
+  viewer.save("terrain.map = 'a.tmx'" + replaced(dots, "COST", "ground.cost"));
+  const auto paid_after_saving = [&](const std::string& name, const std::string& text) {
+    viewer.session.wait();
+    viewer.folder.write(name, text);
+    viewer.check_files();
+    viewer.session.post(&SessionController::step, 1);
+    return viewer.values("paid");
+  };
+  EXPECT_THAT(paid_after_saving("unrelated.tsx", ""), ElementsAre(2));
+  EXPECT_THAT(paid_after_saving("a.tsx", tileset("30")), ElementsAre(32));
+  EXPECT_THAT(paid_after_saving("a.tmx", replaced(map, "1,0", "0,1")), ElementsAre(32));
+  EXPECT_THAT(viewer.errors(), IsEmpty());
+}
+
 TEST(Reload, ASliderMayChangeTheLengthOfDna) {
   TestSession viewer(
       "params = { n = 2 }\nkinds.dot = { start = 1, dna = { start = 'GT', length = 'n' } }");

@@ -118,13 +118,14 @@ class ObjectRoster {
   }
 
   void take_value(uint32_t index, const editors::Property& property) {
-    using Type = editors::Property::Type;
     const Slot& slot = kind_.slots[index];
     if (const auto label = slot.list ? label_named(*slot.list, property.text) : std::nullopt)
       return set(index, *label);
-    if (property.type == Type::X) return set(index, in_world({property.number, 0}).x);
-    if (property.type == Type::Y) return set(index, in_world({0, property.number}).y);
-    if (property.type == Type::Number) {
+    if (property.type == editors::Property::Type::X)
+      return set(index, in_world({property.number, 0}).x);
+    if (property.type == editors::Property::Type::Y)
+      return set(index, in_world({0, property.number}).y);
+    if (property.type == editors::Property::Type::Number) {
       warn_if_out_of_bounds(slot, property);
       return set(index, property.number);
     }

@@ -2,6 +2,7 @@
 
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/editors/reader.h"
+#include "host/scenario/text/tokens.h"
 #include "host/terrain/ground.h"
 #include "host/terrain/layers.h"
 
@@ -38,6 +39,19 @@ void name_ground_values(EditorMap& editor, TerrainSource& source) {
   }
   for (const auto& [name, value] : editor.values)
     source.custom_layers.push_back({name, CustomLayer::Type::Tile, {}});
+}
+
+/// `blocked = "ground.blocked"` is the natural thing to write for a map that has such a property.
+void refuse_own_names(const Section& terrain, const EditorMap& editor) {
+  for (const std::string key : {"blocked", "opaque", "pace"}) {
+    const Value* formula = terrain.table().find(key);
+    if (formula == nullptr || !editor.hidden.contains(key)) continue;
+    const std::string name = "ground." + key;
+    const size_t at = formula->text.find(name);
+    if (at == std::string::npos || is_word(key + formula->text[at + name.size()])) continue;
+    terrain.context().diagnostics.stop(locate(*formula, at),
+                                       "the map's own '{0}' is 'ground.{1}{0}'", key, kMapPrefix);
+  }
 }
 
 /// From a text property `biome`. Land that the map calls `water` is lake.
@@ -81,6 +95,7 @@ Terrain compile_editor_map(const Section& terrain, TerrainSource& source) {
     context.diagnostics.warn(location, message);
   find_map_agents(context, editor);
   name_ground_values(editor, source);
+  refuse_own_names(terrain, editor);
   return {static_cast<uint32_t>(editor.map.extent.columns),
           static_cast<uint32_t>(editor.map.extent.rows),
           map_heights(editor),

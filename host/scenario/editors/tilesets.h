@@ -4,7 +4,6 @@
 #include <deque>
 #include <map>
 #include <string>
-#include <unordered_map>
 
 #include "host/scenario/editors/reader.h"
 #include "host/scenario/editors/tile_colors.h"
@@ -46,7 +45,7 @@ struct ObjectTile {
 /// The tilesets of one map or template, by their first global IDs.
 struct TilesetList {
   std::map<uint32_t, const Tileset*> by_first_id;
-  std::unordered_map<uint32_t, uint32_t> indices;  ///< Into the map's tiles, by global ID.
+  std::map<uint32_t, uint32_t> indices;  ///< Into the map's tiles, by global ID.
 };
 
 class Tilesets {
