@@ -351,6 +351,9 @@ class Faults(EditorMapTest):
             self.write("my maps/a.tmx", tmx(objects(body)))
             self.scenario("a.tmx", GUARDS + rest)
             self.assertIn(warning, self.droves("check a.toml")[1])
+        self.write("my maps/a.tmx", tmx(objects(guard("shifts_2", "3"), guard("loot", "gold"))))
+        self.scenario("a.tmx", GUARDS)
+        self.assertNotIn("a.tmx", self.droves("check a.toml")[1])
 
     def test_a_map_has_one_source(self) -> None:
         self.scenario("keep.tmx", terrain="terrain.generate = {}")

@@ -5,6 +5,7 @@
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/editors/tree.h"
 #include "host/scenario/limits.h"
+#include "host/scenario/text/tokens.h"
 #include "host/terrain/ground.h"
 
 namespace droves::loader {
@@ -101,7 +102,14 @@ class ObjectRoster {
     if (const auto slot = slots_.find(property.key)) return take_value(*slot, property);
     const auto link = links_.find(property.key);
     if (link && kind_.links[*link].is_stored()) return take_link(*link, property);
-    // Most other properties are for the game, so only a likely misspelling is worth a warning.
+    warn_if_misspelt(property);
+  }
+
+  /// Most properties that match nothing are for the game. The parts of a point or an array have
+  /// names that are alike, and a kind may want only some of them.
+  void warn_if_misspelt(const editors::Property& property) {
+    const std::string& key = property.key;
+    if (key.ends_with("_x") || key.ends_with("_y") || std::ranges::any_of(key, is_digit)) return;
     if (reported_.size() > limits::kErrors || !is_first(property.key)) return;
     const Words known = names_of(std::span(kind_.slots).subspan(kHeading));
     const std::string advice = suggestion(property.key, known);

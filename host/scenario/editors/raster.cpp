@@ -9,6 +9,8 @@ namespace {
 
 /// What a comparison of names is taken to cost, beside the drawing of one tile.
 constexpr uint64_t kLookUpSteps = 8;
+/// A longer one is prose, such as the words on a sign, and names no ground value.
+constexpr size_t kLongestText = 40;
 
 class ValueNames {
  public:
@@ -25,7 +27,7 @@ class ValueNames {
       if (property.type == Property::Type::Number) add(property.key);
       if (property.type != Property::Type::Text || property.key.empty()) continue;
       const std::string text = identifier(property.text);
-      if (text.empty() || text.size() > limits::kNameLength) continue;
+      if (text.empty() || text.size() > kLongestText) continue;
       values_.try_emplace(identifier(property.key + '_' + text), GroundValue{property.key, {text}});
       check_count();
     }
