@@ -132,6 +132,8 @@ inline constexpr auto kTerrain = std::to_array<Key>({
     {"pace", kExpression, "Multiplies a walker's speed on a tile. Default: 1"},
     {"opaque", kExpression,
      "A tile where this holds stops sight and reach. Default: blocked, and not water"},
+    {"map", kText, "A map from Tiled (.tmx or .tmj) or a project from LDtk (.ldtk)"},
+    {"level", kText, "The name of a level in the LDtk project. Default: the first"},
     {"road", table(kRoad), "A closed road on level ground"},
     {"rows", list_of(kText), "The map from the top, with a symbol for each tile"},
     {"symbols",
