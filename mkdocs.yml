@@ -44,6 +44,7 @@ nav:
       - docs/terrain.md
       - docs/map-editors.md
       - docs/paths.md
+      - docs/sight.md
       - docs/director.md
       - docs/commands.md
       - docs/snapshots.md

@@ -31,7 +31,9 @@ std::vector<double> Map::distances_to(Tile goal) const {
       for (int dx = -1; dx <= 1; ++dx) {
         if (!is_free(x + dx, y + dy) || !is_free(x + dx, y) || !is_free(x, y + dy)) continue;
         const Tile next{(x + dx + columns) % columns, (y + dy + rows) % rows};
-        const double distance = std::hypot(dx, dy) - negated;
+        const double slowness =
+            pace.empty() ? 1 : 0.5 / pace[number({x, y})] + 0.5 / pace[number(next)];
+        const double distance = std::hypot(dx, dy) * slowness - negated;
         if (distance >= distances[number(next)]) continue;
         distances[number(next)] = distance;
         open.emplace(-distance, next.x, next.y);

@@ -14,14 +14,15 @@ struct Map {
 
   bool is_free(int x, int y) const;
   size_t number(Tile tile) const { return static_cast<uint32_t>(tile.y * columns + tile.x); }
-  /// From the middle of each tile to the middle of this one, in tiles, or infinity. A move goes to
-  /// one of eight neighbours, and a diagonal one cuts no corner.
+  /// The least time from the middle of each tile to the middle of this one, or infinity. A move
+  /// goes to one of eight neighbours, and a diagonal one cuts no corner.
   std::vector<double> distances_to(Tile goal) const;
 
   int columns;
   int rows;
   bool wraps;
-  std::vector<uint8_t> blocked;
+  std::vector<float> blocked;
+  std::vector<float> pace;  ///< Empty if it is 1 everywhere.
 };
 
 /// Passages one tile wide, with one way between any two. `side` is odd.

@@ -63,7 +63,7 @@ int expect_pilgrims_arrive(const std::string& ground, const std::string& flag, u
   const std::vector<float> walked = run.all("pilgrim", "walked");
   for (size_t i = 0; i < there.size(); ++i) {
     EXPECT_EQ(there[i], std::isfinite(shortest[i]) ? 1 : 0) << i;
-    EXPECT_LE(walked[i], std::isfinite(shortest[i]) ? 1.15 * shortest[i] : 0) << i;
+    EXPECT_LE(walked[i], std::isfinite(shortest[i]) ? 1.05 * shortest[i] : 0) << i;
   }
   return static_cast<int>(std::ranges::count(there, 1));
 }
@@ -148,7 +148,7 @@ world.size = [20, 20]
 terrain = { tile = 1, blocked = "x > 10" }
 )-";
 
-TEST_P(Walls, AWandererBouncesAndAFugitiveSlides) {
+TEST_P(Walls, AWandererBouncesAndAFugitiveTurns) {
   Outing run = start(std::string(kLake) + R"-(
 [kinds.ball]
 start = 1
@@ -165,7 +165,8 @@ actions.flee = { move = "away", to = [6, 1], speed = 5 }
   EXPECT_NEAR(run.first("ball", "x"), 8, 1e-4);
   EXPECT_NEAR(run.first("ball", "heading"), maths::kPi, 1e-4);
   EXPECT_NEAR(run.first("hare", "x"), 10, 1e-4);
-  EXPECT_NEAR(run.first("hare", "y"), 9, 1e-4);
+  // It meets the wall 5 / 3 into its step, at 5 + 4 / 3, and runs along it for the rest.
+  EXPECT_NEAR(run.first("hare", "y"), 5 + 4.0 / 3 + 10.0 / 3, 1e-3);
 }
 
 TEST_P(Walls, WalkersStartAreBornAndArePutAshore) {
@@ -193,7 +194,7 @@ place = [15, 7.5]
   EXPECT_EQ(run.first("lily", "x"), 15);
 }
 
-TEST_P(Walls, PaceSlowsAStepByTheTileWhereItBegins) {
+TEST_P(Walls, AStepPaysForEachTileThatItCrosses) {
   Outing run = start(R"-(
 world.size = [20, 20]
 terrain = { tile = 1, pace = "if(x < 4, 1, if(x < 12, 0.25, 0))" }
@@ -205,7 +206,8 @@ place = [0.5, 0.5]
 speed = 2
 actions = { far = { to = [19, 0.5], weight = 2 }, near = { to = [10, 0.5] } }
 )-");
-  EXPECT_NEAR(run.tick(4).first("hiker", "x"), 5.5F, 1e-4);
+  // It can spend 8, and the first 3.5 take it to the slow ground.
+  EXPECT_NEAR(run.tick(4).first("hiker", "x"), 4 + 0.25 * 4.5, 1e-4);
   EXPECT_EQ(run.first("bird", "x"), 12.5F);
   // Ground with no pace is blocked, so it never chose the far point.
   EXPECT_THAT(run.tick(30).first("hiker", "x"), FloatNear(10, 0.5F));
@@ -219,25 +221,25 @@ start = 3
 place = ["if(index == 0, 15, if(index == 1, 11.5, 1))", 5.5]
 )-";
 
-TEST_P(Walls, SensesSkipOtherRegionsUnlessTheKindIgnoresWalls) {
+TEST_P(Walls, OnlyASenseThatIsWalkedToSkipsOtherRegions) {
   Outing run = start(std::string(kRiver) + R"-(
 [traits.looker]
 start = 1
 place = [9, 5.5]
-senses.near = { of = "well", within = "inf" }
 senses.dry = { of = "well", within = "inf", where = "other.id != 1" }
 vars = { seen = 0, dry_x = 0 }
-rules = [{ do = ["seen = near.count", "dry_x = dry.x"] }]
+rules = [{ do = ["seen = dry.count", "dry_x = dry.x"] }]
 [kinds]
-hiker = { is = "looker", actions.roam = { move = "wander" } }
-bird = { is = "looker", actions.roam = { move = "wander" }, blocked = false }
+hiker = { is = "looker", actions.go = { target = "dry" } }
+bird = { is = "looker", actions.go = { target = "dry" }, blocked = false }
+scout = { is = "looker", actions.roam = { move = "wander" } }
 tower = { is = "looker" }
 )-");
   run.tick();
-  EXPECT_EQ(run.first("hiker", "seen"), 2);
+  EXPECT_EQ(run.first("hiker", "seen"), 1);
   EXPECT_EQ(run.first("hiker", "dry_x"), 1);
-  for (const std::string kind : {"bird", "tower"}) {
-    EXPECT_EQ(run.first(kind, "seen"), 3);
+  for (const std::string kind : {"bird", "scout", "tower"}) {
+    EXPECT_EQ(run.first(kind, "seen"), 2);
     EXPECT_EQ(run.first(kind, "dry_x"), 15);
   }
 }
@@ -288,11 +290,11 @@ TEST(Explanations, NameTheWallAndGiveTheWholePath) {
 TEST(BadWalls, AreRefusedWithTheirLineAndCause) {
   const std::string ant = "[kinds.ant]\nstart = 1\nactions.roam = { move = \"wander\" }\n";
   const std::vector<std::array<std::string, 3>> cases = {
-      {"[terrain]\nblocked = \"day > 3\"\n" + ant, "test.toml:2", "once for each tile"},
-      {"[terrain]\npace = \"random()\"\n" + ant, "test.toml:2", "once for each tile"},
+      {"[terrain]\nblocked = \"day > 3\"\n" + ant, "test.toml:2", "worked out for each tile"},
+      {"[terrain]\npace = \"random()\"\n" + ant, "test.toml:2", "worked out for each tile"},
       {"[terrain]\nblocked = true\n" + ant, "test.toml:2", "nowhere to walk"},
       {"[terrain]\n" + ant + "vars.v = 1\nblocked = \"v\"", "test.toml:6",
-       "'blocked' has no agent"},
+       "those that have a 'label'"},
       {ant + "pace = 2", "test.toml:4", "needs a [terrain] table"},
       {ant + "radius = -1", "test.toml:4", "cannot be -1"}};
   for (const auto& [text, where, cause] : cases) {
