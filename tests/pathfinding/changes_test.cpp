@@ -12,7 +12,7 @@ using Changes = OnHostBackEnds;
 INSTANTIATE_TEST_SUITE_P(On, Changes, testing::Range(0, 3));
 
 constexpr std::string_view kGate = R"-(
-lists.sides = ["friend", "foe"]
+labels.sides = ["friend", "foe"]
 world = { size = [40, 20], vars.open = 0, rules = [{ do = "open = tick >= 10" }] }
 terrain = { tile = 1, blocked = "floor(x) == 20 and (floor(y) != 17 or not world.open)" }
 [traits.goer]

@@ -12,13 +12,13 @@ constexpr std::string_view kWells = R"-(
 params.wells = 2
 world.size = [30, 30]
 terrain = { tile = 1, blocked = "floor(x) == 15 and y < 28" }
-kinds.well = { start = "wells", place = ["16.5 - 11 * index", 2.5] }
 [traits.thirsty]
 start = 1
 place = [13.5, 2.5]
 vars.drank_at = 0
 actions.drink = { target = "water", when = "not drank_at", do = "drank_at = target.x" }
 [kinds]
+well = { start = "wells", place = ["16.5 - 11 * index", 2.5] }
 crow = { is = "thirsty", senses.water = { of = "well", within = 9 } }
 fox = { is = "thirsty", senses.water = { of = "well", within = 9, by = "walk" } }
 )-";

@@ -113,6 +113,19 @@ TEST(Tables, SlowGroundIsCrossedByNearQuickestPaths) {
   }
 }
 
+/// An edit leaves behind the costs of portals that are gone, and the regions of such components.
+Table without_leftovers(Table words) {
+  const NavGrid nav(words.data());
+  for (uint32_t sector = 0; sector < nav.sector_count(); ++sector) {
+    const uint32_t portals = nav.sector(sector).portals_before(3) + nav.sector(sector).portals(3);
+    for (uint32_t i = portals * (portals + 1) / 2; i < table::kCostsPerSector; ++i)
+      words[words[table::kCosts] + sector * table::kCostsPerSector + i] = 0;
+    for (uint32_t i = nav.sector(sector).components(); i < table::kMostComponents; ++i)
+      words[table::kHeader + nav.columns * nav.rows + i * nav.sector_count() + sector] = 0;
+  }
+  return words;
+}
+
 TEST(Edits, LeaveTheTableThatAFreshBuildGives) {
   std::mt19937 random(11);
   for (int i = 0; i < 12; ++i) {
@@ -135,7 +148,7 @@ TEST(Edits, LeaveTheTableThatAFreshBuildGives) {
       for (const auto& [first, end] : course.editor.table().take_changes())
         std::copy(course.words().begin() + first, course.words().begin() + end,
                   copy.begin() + first);
-      ASSERT_TRUE(copy == Course(course.map).words()) << i << " after round " << round;
+      ASSERT_TRUE(without_leftovers(copy) == Course(course.map).words()) << i << " after round " << round;
     }
   }
 }

@@ -278,11 +278,12 @@ rules = [{ when = "bird", do = "quarry = bird" }]
 }
 
 TEST(Explanations, NameTheWallAndGiveTheWholePath) {
-  const Outing run(kRef, std::string(kRiver) + std::string(kDrinkers));
+  const Outing run(kRef, std::string(kRiver) + std::string(kDrinkers) + "actions.swim = { to = [12, 9] }");
   const auto of = [&](uint64_t id) {
     return explain(run.initial.scenario, run.engine->state(0), {"deer", id}).value();
   };
-  EXPECT_EQ(of(0).actions.at(0).unavailable, "there is no way to within reach of its target");
+  EXPECT_EQ(of(0).actions.at(0).unavailable, "the sense 'water' found nothing");
+  EXPECT_THAT(of(0).actions.at(1).unavailable.value(), HasSubstr("there is no way to within reach"));
   EXPECT_TRUE(of(0).route.empty());
   EXPECT_THAT(of(1).route, ElementsAre(ElementsAre(7, 5.5F), ElementsAre(9.875F, 5.5F)));
 }
