@@ -182,14 +182,9 @@ class Interpreter {
     }
   }
 
-  HWY_INLINE void load(const uint32_t* HWY_RESTRICT from, uint32_t* HWY_RESTRICT out) const {
-    const uint32_t rows = rows_;
-    for (uint32_t i = 0; i < rows; i += kLanes)
-      hn::Store(hn::LoadU(WordTag(), from + i), WordTag(), out + i);
-  }
-
+  /// Operations read whole chunks, so rows that end inside one are copied out of their column.
   HWY_INLINE void load_own_rows(const Instruction& now) const {
-    if (now.part == 0) return load(own_rows(now), to(now.out));
+    if (now.part == 0 || rows_ % kChunk != 0) return copy_rows(own_rows(now), to(now.out));
     registers_.sources[now.out] = {own_rows(now), kChunk};
   }
 
@@ -220,7 +215,7 @@ class Interpreter {
   }
 
   /// The next rows may be another thread's, or another world's.
-  HWY_INLINE void store(const uint32_t* HWY_RESTRICT from, uint32_t* HWY_RESTRICT to) const {
+  HWY_INLINE void copy_rows(const uint32_t* HWY_RESTRICT from, uint32_t* HWY_RESTRICT to) const {
     const uint32_t rows = rows_;
     uint32_t i = 0;
     for (; i + kLanes <= rows; i += kLanes)
@@ -400,9 +395,9 @@ class Interpreter {
           registers_.sources[now->out] = {pairs_.inputs[now->immediate], kChunk};
           break;
         case Opcode::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
-        case Opcode::Output: store(a, pairs_.outputs[now->immediate]); break;
+        case Opcode::Output: copy_rows(a, pairs_.outputs[now->immediate]); break;
         case Opcode::Store:
-          picked_ != nullptr ? touch_picked(*now) : store(a, own_rows(*now));
+          picked_ != nullptr ? touch_picked(*now) : copy_rows(a, own_rows(*now));
           break;
         case Opcode::OfWorld:
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
