@@ -397,6 +397,7 @@ struct Kind {
   Formula turn;
   Formula seats;  ///< Evaluated as each tick's Sense begins. May be inf.
   std::optional<Formula> radius;
+  std::optional<Formula> layer;  ///< Missing if it is 0, or if the kind has no radius.
   /// Its `NavGrid`, among `Model::tables`. Its speeds include its `pace`.
   std::optional<uint32_t> nav;
   bool offers_seats = false;  ///< Some action takes one, or some expression reads its `free`.

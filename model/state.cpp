@@ -17,6 +17,17 @@ bool any_action(const Kind& kind, Test test) {
 }
 
 // Each name here has a dot or is reserved, so that none can clash with a var's.
+void add_steering_fields(const Kind& kind, std::vector<Field>& fields) {
+  fields.push_back({"self.velocity_x", Role::Velocity, kX, Type::Float});
+  fields.push_back({"self.velocity_y", Role::Velocity, kY, Type::Float});
+  if (!goes_to_goals(kind)) return;
+  fields.push_back({"self.gait", Role::Gait});
+  fields.push_back({"action.lag", Role::Lag});
+  fields.push_back({"action.headway_x", Role::Headway, kX, Type::Float});
+  fields.push_back({"action.headway_y", Role::Headway, kY, Type::Float});
+  fields.push_back({"action.detour", Role::Detour});
+}
+
 void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>& fields) {
   fields.push_back({"action.name", Role::Action, 0, Type::Action});
   fields.push_back({"action.status", Role::Status, 0, Type::Status});
@@ -42,7 +53,7 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
           {"actions." + action.name + ".refused", Role::Refused, i, Type::Whole, Span::Lasting, 1});
     }
   }
-  if (kind.radius && goes_to_goals(kind)) fields.push_back({"action.lag", Role::Lag});
+  if (kind.radius && uses_pathfinding(kind)) add_steering_fields(kind, fields);
   fields.push_back({"action.order", Role::Order, 0, Type::Action});
   fields.push_back({"action.ordered", Role::Ordered, 0, Type::Whole, Span::Lasting, 1});
   if (any_action(kind, [&](const Action& action) {

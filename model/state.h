@@ -48,9 +48,13 @@ struct Field {
     Moved,
     Action,  ///< The last one chosen.
     Status,
-    Performed,   ///< Ticks on which the running action has performed.
-    Waited,      ///< Ticks in a row on which it has not, if it has `patience`.
-    Lag,         ///< How far a crowd has held it back: see `pathfinding::kMostLag`.
+    Performed,  ///< Ticks on which the running action has performed.
+    Waited,     ///< Ticks in a row on which it has not, if it has `patience`.
+    Lag,        ///< How far a crowd has held it back: see `pathfinding::kMostLag`.
+    Headway,    ///< This and the next three are members of `pathfinding::Steering`.
+    Detour,
+    Velocity,  ///< Along axis `index`.
+    Gait,
     ChosenTick,  ///< When it was chosen, if it has draws that are held from then.
     ChosenDay,
     Leader,      ///< The action that ranked first at that choice, unless the pick is "best".

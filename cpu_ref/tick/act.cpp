@@ -8,7 +8,7 @@
 #include "cpu_ref/tick/claims.h"
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"
-#include "model/pathfinding/avoidance.h"
+#include "model/pathfinding/steering.h"
 
 namespace droves::ref {
 namespace {
@@ -48,6 +48,8 @@ bool perform(const Scope& keys, const Action& action) {
   current.status = Status::Performing;
   current.waited = 0;
   current.lag = 0;
+  current.headway = {};
+  current.detour = 0;
   record(keys, ActionCounter::Performing);
   if (fixes_target(action)) keys.fix_target();
 

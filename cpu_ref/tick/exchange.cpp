@@ -71,6 +71,12 @@ void visit_field(AnyAgent& agent, const Field& field, Visit visit) {
     case Field::Role::Performed: return visit(agent.current.performed);
     case Field::Role::Waited: return visit(agent.current.waited);
     case Field::Role::Lag: return visit(agent.current.lag);
+    case Field::Role::Headway:
+      return visit(field.index == kX ? agent.current.headway.x : agent.current.headway.y);
+    case Field::Role::Detour: return visit(agent.current.detour);
+    case Field::Role::Velocity:
+      return visit(field.index == kX ? agent.velocity.x : agent.velocity.y);
+    case Field::Role::Gait: return visit(agent.gait);
     case Field::Role::ChosenTick: return visit(agent.current.chosen.tick);
     case Field::Role::ChosenDay: return visit(agent.current.chosen.day);
     case Field::Role::Leader: return visit(agent.current.leader);

@@ -2,6 +2,7 @@
 // Agents that avoid walls or each other go through walk.cpp.
 #include <algorithm>
 
+#include "cpu_ref/tick/crowds.h"
 #include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"
@@ -169,6 +170,7 @@ void take_first_step(const Scope& keys, const Action& action, std::vector<Walker
 
 /// A chaser whose target has stepped out of reach goes after it, with what is left of its speed.
 void catch_up(const Scope& keys, Point target) {
+  stop_pressing(*keys.self, target);
   const Agent& self = *keys.self;
   const float left = self.speed - self.moved;
   if (!(left > 0) || is_within_reach(keys, target)) return;
@@ -183,7 +185,7 @@ void close_in(const Scope& keys, const Action& action) {
   if (action.move != Move::To) return;
   const Point goal = action.to ? keys.self->goal : keys.target->position();
   if (chases(keys.world.model, keys.own_kind(), action)) catch_up(keys, goal);
-  keys.self->in_reach = is_within_reach(keys, goal);
+  keys.self->in_reach = is_within_reach(keys, goal) && !presses_on(*keys.self);
 }
 
 void seat_arrivals(World& world) {
@@ -208,6 +210,8 @@ void move(World& world) {
   each_scope(world, [&](const Scope& scope) {
     if (const std::optional<Formula>& radius = scope.own_kind().radius)
       scope.self->radius = maths::max(scope.checked(*radius), 0);
+    if (const std::optional<Formula>& layer = scope.own_kind().layer)
+      scope.self->layer = scope.checked(*layer);
   });
   std::vector<Walker> walkers;
   each_running_action(world, [&](const Scope& keys, const Action& action) {

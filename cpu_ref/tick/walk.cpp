@@ -1,6 +1,6 @@
 // Moves the agents that avoid walls or each other, with the code in model/pathfinding/.
+#include "cpu_ref/tick/crowds.h"
 #include "cpu_ref/tick/phases.h"
-#include "model/pathfinding/avoidance.h"
 
 namespace droves::ref {
 namespace {
@@ -52,37 +52,20 @@ void walk_further(const Scope& scope, const pathfinding::MoveRequest& request) {
 }
 
 void walk_all(World& world, const std::vector<Walker>& walkers) {
-  std::vector<pathfinding::Body> bodies;
-  std::map<const Agent*, size_t> body_of;
-  each_scope(world, [&](const Scope& scope) {
-    if (!scope.own_kind().radius) return;
-    body_of[scope.self] = bodies.size();
-    bodies.push_back({scope.self->position(), {}, scope.self->radius});
-  });
-
+  Crowd crowd(world);
   for (const auto& [scope, request] : walkers) {
     const pathfinding::StepResult step = step_of(scope, request);
     put(scope, step.position, step.low);
     scope.self->slots[kHeading] = {step.heading};
     scope.self->moved = step.moved;
-    if (body_of.contains(scope.self)) bodies[body_of[scope.self]].intent = step.intent;
+    crowd.set_intent(*scope.self, step.intent);
   }
 
-  for (const auto& [scope, request] : walkers) {
-    if (!body_of.contains(scope.self)) continue;
-    const pathfinding::Body& own = bodies[body_of[scope.self]];
-    if (!avoids_others(own)) continue;
-    const pathfinding::NavGrid nav = nav_grid_of(world, scope.kind);
-    pathfinding::Avoidance avoidance(nav, own, request.mode == pathfinding::MoveRequest::Mode::To,
-                                     request.goal);
-    for (const pathfinding::Body& other : bodies) {
-      if (&other != &own) avoidance.add_neighbour(other);
-    }
-    if (avoidance.bends()) ++world.coverage->bent_steps;
+  for (const Walker& walker : walkers) {
+    const Scope& scope = walker.scope;
     Agent& self = *scope.self;
     pathfinding::StepResult step = {self.position(), 0, self.moved, {}, low_parts(self)};
-    avoidance.bend(step, low_parts(world.before(scope.kind, self.id)), self.current.lag,
-                   world.draw(scope.kind, "[jostle]", self.id));
+    crowd.steer(walker, step, low_parts(world.before(scope.kind, self.id)));
     put(scope, step.position, step.low);
     self.moved = step.moved;
   }

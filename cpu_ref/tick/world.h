@@ -35,6 +35,8 @@ struct RunningAction {
   uint32_t performed = 0;
   uint32_t waited = 0;
   uint32_t lag = 0;
+  pathfinding::Vec headway = {};
+  uint32_t detour = 0;
   Clock chosen = {};
   std::optional<uint32_t> leader = {};
   std::optional<uint64_t> fixed_target = {};
@@ -68,6 +70,8 @@ struct Agent {
   uint32_t generation = 0;
   uint32_t index = 0;
   float moved = 0;
+  Point velocity;  ///< This and `gait` are as in `pathfinding::Steering`.
+  uint32_t gait = 0;
   RunningAction current;
   std::vector<uint32_t> ready_at;  ///< By action.
   std::vector<uint8_t> refused;    ///< Likewise: 1 or 0.
@@ -93,6 +97,7 @@ struct Agent {
   float reach = 0;
   float speed = 0;
   float radius = 0;       ///< As Move began.
+  float layer = 0;        ///< Likewise.
   bool in_reach = false;  ///< As Move ended.
   float seats = 0;        ///< The seats that it offers, and those that were free, as Sense began.
   float free = 0;

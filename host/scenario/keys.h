@@ -304,6 +304,7 @@ inline constexpr auto kKind = std::to_array<Key>({
     {"grid", kExpression, "One fixed agent stands in each square cell of this side"},
     {"occupies", kText, "A grid, in which each of these has a cell to itself"},
     {"radius", kExpression, "It keeps clear of others that have one"},
+    {"layer", kExpression, "It keeps clear only of those with the same layer. Default: 0"},
     {"blocked", kExpression, "It never stands on a tile where this holds. Default: the terrain's"},
     {"pace", kExpression, "Multiplies its speed on a tile. Default: the terrain's"},
     {"more_rules", list_of(table(kRule)),

@@ -52,7 +52,8 @@ bool ends_with_action(const Field& field) {
          field.role == Role::Waited || field.role == Role::Lag || field.role == Role::ChosenTick ||
          field.role == Role::ChosenDay || field.role == Role::Leader ||
          field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Cursor ||
-         field.role == Role::TargetPart || field.role == Role::Ordered;
+         field.role == Role::TargetPart || field.role == Role::Ordered ||
+         field.role == Role::Headway || field.role == Role::Detour;
 }
 
 /// Keeps the first `kept` letters, and takes the rest from `start`.

@@ -61,6 +61,7 @@ void write_walkers(ScenarioWriter& writer, const Grammar& common, const KindSpec
   writer.line(common, R"-(start = 24
 speed = "wide * @{0.01|0.04|id / 30}"
 radius = "wide * @{0.01|0.04|id % 3 / 50}"
+layer = @{0|0|"id % 2"}
 brain = { pick = { top = 3 }, rethink = 9 }
 actions.visit = { target = "any", reach = "wide * @{0|0.05}" }
 actions.shun = { target = "any", move = "away", lasts = 3 }

@@ -12,6 +12,7 @@
 #include "kernels/cpu/key_sort.h"
 #include "kernels/cpu/simd.h"
 #include "kernels/cpu/stale_tiles.h"
+#include "kernels/device/crowds.h"
 #include "kernels/engines.h"
 #include "kernels/runtime/fast_engine.h"
 
@@ -130,7 +131,10 @@ class Cpu final : public CpuDevice {
   }
 
   void walk(const WalkJob& job, Columns columns, Extent rows) override {
-    each_row(rows.get().end, 300, [&](uint32_t row) { Walker(job, columns.data(), row).run(); });
+    each_row(rows.get().end, 300, [&](uint32_t row) {
+      if (job.bends) return CrowdWalker<false>(job, columns.data(), row).run();
+      Walker(job, columns.data(), row).run();
+    });
   }
 
   void grant(const GrantJob& job, Extent rows) override {

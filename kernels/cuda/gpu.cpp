@@ -102,8 +102,11 @@ class Gpu final : public GpuQueue {
       launch_on_rows(BuiltInKernel::plan, PlanRows{stable_extent(rows), table_of(columns), job});
   }
   void walk(const WalkJob& job, Columns columns, Extent rows) override {
-    if (rows.rows.size() != 0)
-      launch_on_rows(BuiltInKernel::walk, WalkRows{stable_extent(rows), table_of(columns), job});
+    if (rows.rows.size() == 0) return;
+    if (job.bends)
+      return launch_on_rows(BuiltInKernel::steer,
+                            SteerRows{stable_extent(rows), table_of(columns), job});
+    launch_on_rows(BuiltInKernel::walk, WalkRows{stable_extent(rows), table_of(columns), job});
   }
   void grant(const GrantJob& job, Extent rows) override {
     launch_on_rows(BuiltInKernel::grant, GrantRows{stable_extent(rows), job});

@@ -5,10 +5,10 @@ namespace droves::kernels::gpu {
 
 extern __shared__ uint64_t shared_memory[];
 
-#define DROVES_X(name, Work)                                   \
-  extern "C" __global__ void __launch_bounds__(Work::kThreads) \
-      name(const __grid_constant__ Work work) {                \
-    work(Block{blockIdx.x, blockDim.x, shared_memory});        \
+#define DROVES_X(name, Work)                                                       \
+  extern "C" __global__ void __launch_bounds__(Work::kThreads, kLeastBlocks<Work>) \
+      name(const __grid_constant__ Work work) {                                    \
+    work(Block{blockIdx.x, blockDim.x, shared_memory});                            \
   }
 DROVES_BUILT_IN_KERNELS(DROVES_X)
 #undef DROVES_X

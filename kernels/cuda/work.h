@@ -4,6 +4,7 @@
 
 #include "kernels/cuda/interpreter.h"
 #include "kernels/cuda/primitives.h"
+#include "kernels/device/crowds.h"
 #include "kernels/device/grants.h"
 #include "kernels/device/planner.h"
 #include "kernels/device/walking.h"
@@ -44,6 +45,26 @@ struct WalkRows {
   }
 };
 
+/// Apart from `WalkRows`, so that neither pays for the other's registers and stack.
+struct SteerRows {
+  static constexpr uint32_t kThreads = kRowsPerBlock;
+
+  Extent rows;
+  uint32_t* const* columns;
+  WalkJob job;
+
+  DROVES_DEVICE void operator()(const Block& block) const {
+    each_row(block, rows, [&](uint32_t row) { CrowdWalker<true>(job, columns, row).run(); });
+  }
+};
+
+/// How many of a kernel's blocks must fit on a multiprocessor, which limits its registers. 0 leaves
+/// that to the compiler.
+template <class Work>
+inline constexpr uint32_t kLeastBlocks = 0;
+template <>
+inline constexpr uint32_t kLeastBlocks<SteerRows> = 65536 / 64 / kRowsPerBlock;
+
 struct GrantRows {
   static constexpr uint32_t kThreads = kRowsPerBlock;
 
@@ -61,6 +82,7 @@ struct GrantRows {
   X(interpret,  Interpret)                      \
   X(plan,       PlanRows)                       \
   X(walk,       WalkRows)                       \
+  X(steer,      SteerRows)                      \
   X(grant,      GrantRows)                      \
   X(sort_tiles, TaskBatch<SortTiles>)           \
   X(merge_runs, TaskBatch<MergeRuns>)           \

@@ -76,7 +76,7 @@ class Device {
   virtual void run_phase(const std::function<void()>& phase) { phase(); }
   /// Runs a `Planner` on each row.
   virtual void find_plans(const PlanJob& job, Columns columns, Extent rows) = 0;
-  /// Runs a `Walker` on each row.
+  /// Runs a `Walker` on each row, or a `CrowdWalker` if the job bends.
   virtual void walk(const WalkJob& job, Columns columns, Extent rows) = 0;
   virtual void grant(const GrantJob& job, Extent rows) = 0;
   // The jobs of one call are independent.

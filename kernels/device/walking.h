@@ -1,19 +1,31 @@
-// Pathfinding and collision avoidance over columns, for the kinds that avoid walls or other agents.
-// The CPU and a GPU both run this code, which calls model/pathfinding/.
+// Path following over columns, for the kinds that avoid walls or other agents. The CPU and a GPU
+// both run this code, which calls model/pathfinding/. Collision avoidance follows, in crowds.h.
 #pragma once
 
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/device/scan.h"
 #include "model/limits.h"
-#include "model/pathfinding/avoidance.h"
+#include "model/pathfinding/walk.h"
 
 namespace droves::kernels {
+
+/// Of a `pathfinding::Steering`. A kind that never moves has none, and one that has no goals has
+/// only the velocity.
+struct SteeringColumns {
+  ColumnId velocity_x = kNoColumn;
+  ColumnId velocity_y = kNoColumn;
+  ColumnId gait = kNoColumn;
+  ColumnId lag = kNoColumn;
+  ColumnId detour = kNoColumn;
+};
 
 /// A kind that has a radius.
 struct BodyColumns {
   ColumnId x = kNoColumn;
   ColumnId y = kNoColumn;
   ColumnId radius = kNoColumn;
+  ColumnId layer = kNoColumn;     ///< Missing if it is 0.
+  SteeringColumns last = {};      ///< Copies, which stay as they were while the walkers steer.
   ColumnId intent_x = kNoColumn;  ///< Missing if the kind never moves.
   ColumnId intent_y = kNoColumn;
   ColumnId widest = kNoColumn;  ///< By world, 64 bits: the inverted bits of the largest radius.
@@ -50,15 +62,24 @@ struct WalkJob {
   ColumnId to_y = kNoColumn;
   ColumnId to_low_x = kNoColumn;
   ColumnId to_low_y = kNoColumn;
-  ColumnId heading = kNoColumn;  ///< May be missing, as may the next three.
+  ColumnId heading = kNoColumn;  ///< May be missing, as may the next two.
   ColumnId moved = kNoColumn;
-  ColumnId lag = kNoColumn;
   ColumnId route_cache = kNoColumn;  ///< The first of four.
 
+  SteeringColumns steering;
+  ColumnId headway_x = kNoColumn;  ///< The rest of its steering, which others do not read.
+  ColumnId headway_y = kNoColumn;
   BodyColumns own;
   uint32_t body_kinds = 0;
   BodyColumns bodies[limits::kKindsWithRadius];
 };
+
+DROVES_INLINE pathfinding::NavGrid nav_grid_of(const WalkJob& job, uint32_t* const* columns,
+                                               uint32_t world) {
+  return {job.nav != kNoColumn ? columns[job.tables] + (columns[job.nav][world] - 1) : nullptr,
+          from_bits(columns[job.widths][world]), from_bits(columns[job.heights][world]),
+          job.wraps != 0};
+}
 
 class Walker {
  public:
@@ -67,9 +88,8 @@ class Walker {
 
   DROVES_INLINE void run() const {
     const auto mode = static_cast<pathfinding::MoveRequest::Mode>(columns_[job_.mode][row_]);
-    if (mode != pathfinding::MoveRequest::Mode::Stay)
-      return job_.bends ? bend(mode) : follow_path(mode);
-    if (job_.bends || job_.own.radius == kNoColumn) return;
+    if (mode != pathfinding::MoveRequest::Mode::Stay) return follow_path(mode);
+    if (job_.own.radius == kNoColumn) return;
     put(job_.to_x, job_.to_y, pair(job_.own.x, job_.own.y, row_));
     put(job_.to_low_x, job_.to_low_y, pair(job_.low_x, job_.low_y, row_));
     put(job_.own.intent_x, job_.own.intent_y, {});
@@ -89,19 +109,11 @@ class Walker {
     put(x, value.x);
     put(y, value.y);
   }
-  DROVES_INLINE pathfinding::Body body(const BodyColumns& kind, uint32_t row) const {
-    return {pair(kind.x, kind.y, row), pair(kind.intent_x, kind.intent_y, row),
-            number(kind.radius, row)};
-  }
 
   DROVES_INLINE uint32_t world() const {
     return job_.worlds != kNoColumn ? columns_[job_.worlds][row_] - 1 : 0;
   }
-  DROVES_INLINE pathfinding::NavGrid nav() const {
-    return {
-        job_.nav != kNoColumn ? columns_[job_.tables] + (columns_[job_.nav][world()] - 1) : nullptr,
-        number(job_.widths, world()), number(job_.heights, world()), job_.wraps != 0};
-  }
+  DROVES_INLINE pathfinding::NavGrid nav() const { return nav_grid_of(job_, columns_, world()); }
 
   DROVES_HD void follow_path(pathfinding::MoveRequest::Mode mode) const {
     const pathfinding::MoveRequest request{mode,
@@ -136,63 +148,6 @@ class Walker {
     put(job_.moved, step.moved);
     put(job_.own.intent_x, job_.own.intent_y, step.intent);
   }
-
-  DROVES_HD void bend(pathfinding::MoveRequest::Mode mode) const {
-    const pathfinding::Body self = body(job_.own, row_);
-    if (!pathfinding::avoids_others(self)) return;
-    const pathfinding::NavGrid ground = nav();
-    pathfinding::Avoidance avoidance(ground, self, mode == pathfinding::MoveRequest::Mode::To,
-                                     pair(job_.goal_x, job_.goal_y, row_));
-    for (uint32_t i = 0; i < job_.body_kinds; ++i)
-      add_neighbours(job_.bodies[i], ground, self, avoidance);
-
-    pathfinding::StepResult step = {pair(job_.to_x, job_.to_y, row_),
-                                    0,
-                                    job_.moved != kNoColumn ? number(job_.moved, row_) : 0,
-                                    {},
-                                    pair(job_.to_low_x, job_.to_low_y, row_)};
-    uint32_t lag = job_.lag != kNoColumn ? columns_[job_.lag][row_] : 0;
-    avoidance.bend(step, pair(job_.low_x, job_.low_y, row_), lag, columns_[job_.drawn][row_]);
-    put(job_.to_x, job_.to_y, step.position);
-    put(job_.to_low_x, job_.to_low_y, step.low);
-    put(job_.moved, step.moved);
-    if (job_.lag != kNoColumn) columns_[job_.lag][row_] = lag;
-  }
-
-  DROVES_INLINE void add_neighbours(const BodyColumns& kind, const pathfinding::NavGrid& ground,
-                                    const pathfinding::Body& self,
-                                    pathfinding::Avoidance& avoidance) const {
-    const float widest = from_bits(~low_word(longs(columns_[kind.widest])[world()]));
-    const float far = maths::min(pathfinding::kAvoidanceRange * (self.radius + widest),
-                                 ground.width + ground.height);
-    const Edges edges =
-        kind.grid.even ? Edges{} : Edges{columns_[kind.edges], columns_[kind.edges + 1]};
-    const SpatialGrid space(ground.width, ground.height, job_.wraps, kind.grid, edges,
-                            columns_[kind.starts] + size_t{world()} * kind.grid.cells());
-    const uint32_t* xs = columns_[kind.x];
-    const uint32_t* ys = columns_[kind.y];
-    const uint32_t own_row = kind.x == job_.own.x ? row_ : 0xffffffffU;
-    for (RowRuns runs(space, space.across.cover(self.position.x - far, self.position.x + far),
-                      space.down.cover(self.position.y - far, self.position.y + far));
-         runs.next();) {
-      for (uint32_t first = runs.begin; first < runs.end; first += kBatch) {
-        // Few are near, so they are picked out with no branch.
-        const uint32_t end = runs.end - first < kBatch ? runs.end : first + kBatch;
-        uint32_t near[kBatch];
-        uint32_t count = 0;
-        for (uint32_t other = first; other < end; ++other) {
-          const float dx = space.across.apart(self.position.x, from_bits(xs[other]));
-          const float dy = space.down.apart(self.position.y, from_bits(ys[other]));
-          near[count] = other;
-          count += static_cast<uint32_t>(dx * dx + dy * dy <= far * far) &
-                   static_cast<uint32_t>(other != own_row);
-        }
-        for (uint32_t i = 0; i < count; ++i) avoidance.add_neighbour(body(kind, near[i]));
-      }
-    }
-  }
-
-  static constexpr uint32_t kBatch = 16;
 
   const WalkJob& job_;
   uint32_t* const* columns_;

@@ -103,12 +103,20 @@ class AccessList {
               job.own.x, job.own.y, job.own.radius},
              Mode::Read);
     for (const BodyColumns& body : std::span(job.bodies, job.body_kinds)) {
-      for (const ColumnId column : {body.x, body.y, body.radius, body.intent_x, body.intent_y,
-                                    body.widest, body.starts, body.edges, body.edges + 1})
+      for (const ColumnId column :
+           {body.x, body.y, body.radius, body.intent_x, body.intent_y, body.widest, body.starts,
+            body.edges, body.edges + 1, body.layer, body.last.velocity_x, body.last.velocity_y,
+            body.last.gait, body.last.lag, body.last.detour})
         whole(column);
     }
-    anywhere({job.to_x, job.to_y, job.to_low_x, job.to_low_y, job.moved, job.lag}, Mode::Write);
-    if (job.bends) return;
+    anywhere({job.to_x, job.to_y, job.to_low_x, job.to_low_y, job.moved}, Mode::Write);
+    if (job.bends) {
+      const SteeringColumns& next = job.steering;
+      anywhere({job.headway_x, job.headway_y}, Mode::Read);
+      return anywhere({next.velocity_x, next.velocity_y, next.gait, next.lag, next.detour,
+                       job.headway_x, job.headway_y},
+                      Mode::Write);
+    }
     anywhere({job.heading, job.own.intent_x, job.own.intent_y}, Mode::Write);
     for (uint32_t i = 0; job.route_cache != kNoColumn && i < 4; ++i) {
       anywhere({job.route_cache + i}, Mode::Read);

@@ -5,6 +5,7 @@
 #include "kernels/lower/claims.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
+#include "model/pathfinding/steering.h"
 
 namespace droves::kernels {
 namespace {
@@ -158,7 +159,9 @@ class ActLowering {
     const Value performed = plus(current.get(Role::Performed), whole(1));
     current.set_if(performs, Role::Status, status_word(Status::Performing));
     current.set_if(performs, Role::Waited, {});
-    current.set_if(performs, Role::Lag, {});
+    for (const Role role : {Role::Lag, Role::Headway, Role::Detour})
+      current.set_if(performs, role, {});
+    current.set_if(performs, Role::Headway, {}, kY);
     current.set_if(performs, Role::Performed, performed);
 
     Value dies = kFalse;

@@ -353,6 +353,7 @@ class MoveLowering {
     const Point goal =
         select(current.runs_any(fixes_target), current.target_position(fixes_target), first_goal);
     const Value reach = code.get(handover.reach);
+    stop_pressing(code, first_goal, goal);
     if (!code.get(handover.speed_left).is_zero()) {
       Value left = code.get(handover.speed_left);
       if (handover.walked != kNoColumn) left = left - code.get(handover.walked);
@@ -372,8 +373,8 @@ class MoveLowering {
       code.set_if(lags & result.steps, moved, storable(code.get(moved) + result.moved));
     }
     const Point low = {code.get(handover.low_x), code.get(handover.low_y)};
-    in_reach_[kind] =
-        code.hand_over(is_within(agent, {goal, runs_extended_point(code), low}, reach));
+    in_reach_[kind] = code.hand_over(
+        is_within(agent, {goal, runs_extended_point(code), low}, reach) & !presses_on(code));
     const ColumnId spare = handover.speed_left.column;
     if (spare != kNoColumn && code.layout().columns[spare].blank) put_step_aside(code, spare);
   }
@@ -403,7 +404,8 @@ class MoveLowering {
     code.set(moved, code.get(moved) + code.get(pursuit.walked));
     in_reach_[kind] =
         code.hand_over(is_within({code}, {{code.get(pursuit.goal_x), code.get(pursuit.goal_y)}},
-                                 code.get(handovers_[kind].reach)));
+                                 code.get(handovers_[kind].reach)) &
+                       !presses_on(code));
     code.finish_into(stage_);
   }
 

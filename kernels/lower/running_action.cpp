@@ -168,9 +168,10 @@ Point RunningAction::target_position(const Filter& counts) const {
 void RunningAction::reset(Value when, Value status) const {
   using enum Field::Role;
   set_if(when, Status, status);
-  for (const Role role : {Performed, Waited, Lag, ChosenTick, ChosenDay, Leader, Seated, Role::Goal,
-                          TargetPart, Ordered})
+  for (const Role role : {Performed, Waited, Lag, Headway, Detour, ChosenTick, ChosenDay, Leader,
+                          Seated, Role::Goal, TargetPart, Ordered})
     set_if(when, role, {});
+  set_if(when, Headway, {}, kY);
   code_.set_if(when, code_.columns().target, {});
 }
 

@@ -1,5 +1,8 @@
 #include "kernels/lower/walkers.h"
 
+#include "kernels/lower/running_action.h"
+#include "model/pathfinding/steering.h"
+
 namespace droves::kernels {
 namespace {
 
@@ -12,6 +15,24 @@ BodyColumns position_columns(const KindLayout& own) {
           .edges = own.edges[kX]};
 }
 
+SteeringColumns steering_columns(const KindLayout& own) {
+  return {own.column(Role::Velocity, kX), own.column(Role::Velocity, kY), own.column(Role::Gait),
+          own.column(Role::Lag), own.column(Role::Detour)};
+}
+
+/// Copies the kind's steering for others to read, and clears what lasts for only one step.
+SteeringColumns set_steering_aside(Builder& code) {
+  const auto copy = [&](ColumnId column) {
+    return column != kNoColumn ? code.keep(code.get(column)) : kNoColumn;
+  };
+  const SteeringColumns own = steering_columns(code.columns());
+  const SteeringColumns last{copy(own.velocity_x), copy(own.velocity_y), copy(own.gait),
+                             copy(own.lag), copy(own.detour)};
+  for (const ColumnId column : {own.velocity_x, own.velocity_y, own.gait}) code.set(column, {});
+  return last;
+}
+
+Value word_of(pathfinding::Gait gait) { return whole(static_cast<uint32_t>(gait)); }
 Value word_of(Value when, Mode mode) { return only_if(when, whole(static_cast<uint32_t>(mode))); }
 
 }  // namespace
@@ -23,6 +44,16 @@ void Walkers::add_body(Builder& code, Stage& stage) {
   body.widest = code.lowered.layout.add(kWorldTable, kLongWords);
   stage.steps.emplace_back(Fill{body.widest, 0xff});
   code.effect(Opcode::Lower, body.widest, code.world_ref(), ~radius);
+  body.last = set_steering_aside(code);
+  const std::optional<Formula>& formula = code.kind().layer;
+  const Value layer = formula ? Scope{code}.checked(*formula) : Value{};
+  if (!layer.is_zero()) body.layer = code.keep(layer);
+  if (layer.is_literal()) fixed_layers_[code.owner.value()] = layer.word;
+}
+
+bool Walkers::never_meet(KindId one, KindId other) const {
+  return fixed_layers_.contains(one) && fixed_layers_.contains(other) &&
+         fixed_layers_.at(one) != fixed_layers_.at(other);
 }
 
 void Walkers::add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,
@@ -54,7 +85,6 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
   job.to_low_y = job.low_y = own.column(Role::SlotLow, kY);
   job.heading = heading;
   job.moved = moved;
-  job.lag = own.column(Role::Lag);
   job.route_cache = own.route_cache[0];
   if (!bodies_.contains(kind)) return;
   BodyColumns& body = bodies_.at(kind);
@@ -65,6 +95,9 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
     job.to_low_y = code.add_column();
   }
   job.own = body;
+  job.steering = steering_columns(own);
+  job.headway_x = own.column(Role::Headway, kX);
+  job.headway_y = own.column(Role::Headway, kY);
   job.drawn = code.keep(Scope{code}.draw("[jostle]"));
 }
 
@@ -78,6 +111,7 @@ void Walkers::finish_into(Stage& stage) const {
     Walking bend{kind, job, {}};
     bend.job.bends = 1;
     for (const auto& [other, body] : bodies_) {
+      if (never_meet(kind, other)) continue;
       bend.job.bodies[bend.job.body_kinds++] = body;
       bend.others.push_back(other);
     }
@@ -90,6 +124,22 @@ void Walkers::finish_into(Stage& stage) const {
   }
   stage.append(bends);
   stage.append(arrivals);
+}
+
+Value presses_on(Builder& code) {
+  if (code.column(Role::Gait) == kNoColumn) return kFalse;
+  const RunningAction current(code);
+  return same(current.get(Role::Gait), word_of(pathfinding::Gait::Pressing)) &
+         current.has(Status::Chosen);
+}
+
+void stop_pressing(Builder& code, Point old_goal, Point goal) {
+  if (code.column(Role::Gait) == kNoColumn) return;
+  const Value chasing = RunningAction(code).runs_any(
+      [&](const Action& action) { return chases(code.model, code.kind(), action); });
+  const Value has_moved = !(equal(old_goal.x, goal.x) & equal(old_goal.y, goal.y));
+  code.set_if(chasing & has_moved & presses_on(code), code.column(Role::Gait),
+              word_of(pathfinding::Gait::Arrived));
 }
 
 }  // namespace droves::kernels

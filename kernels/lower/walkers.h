@@ -29,9 +29,17 @@ class Walkers {
   void finish_into(Stage& stage) const;
 
  private:
+  bool never_meet(KindId one, KindId other) const;
+
   std::map<KindId, BodyColumns> bodies_;
+  std::map<KindId, uint32_t> fixed_layers_;  ///< The bits of each layer that is a constant.
   std::map<KindId, WalkJob> jobs_;
 };
+
+/// After the step: whether it is making room for others, and so has not yet arrived.
+Value presses_on(Builder& code);
+/// Nobody makes room at a target that has moved, or a chase would never end.
+void stop_pressing(Builder& code, Point old_goal, Point goal);
 
 // Lookups in a `NavGrid`: see reachability.cpp.
 

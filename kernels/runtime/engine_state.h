@@ -50,6 +50,7 @@ struct KindTable {
   float tolerated_crowding = 0;  ///< The crowding at which the grid is fitted to the agents anew.
   bool unsorted = false;
   /// The host has changed it, or its new grid may not suit it, so its next sort is checked at once.
+  uint32_t probes_of_heap = 0;  ///< How many in a row have found a heap.
   bool needs_check = false;
   bool awaits_crowding = false;  ///< The next census will say what its last sort's probe found.
   RowIndex index;

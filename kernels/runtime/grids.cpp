@@ -12,6 +12,7 @@ namespace {
 /// Crowding is how many share an agent's cell, on average. It is 2.5 to 4 where they are spread
 /// evenly.
 constexpr float kAlwaysTolerated = 24;
+constexpr float kHeap = 256;
 constexpr uint32_t kRowsPerSample = 8;
 
 /// Cells follow the density alone, so no range has to be known, and one agent's long range costs
@@ -84,6 +85,14 @@ float crowding(const Sample& xs, const Sample& ys, const Axis& across, const Axi
                             2 * kRowsPerSample * pairs / static_cast<double>(xs.positions.size()));
 }
 
+/// No grid helps bodies that share one spot, but they soon spread. So a heap of them is fitted
+/// again after 1, 2, 4 and more probes, and in the end after every 32.
+bool is_heap_due(KindTable& kind_table, float found) {
+  const uint32_t probes = kind_table.probes_of_heap =
+      found > kHeap ? kind_table.probes_of_heap + 1 : 0;
+  return probes != 0 && ((probes & (probes - 1)) == 0 || probes % 32 == 0);
+}
+
 }  // namespace
 
 // A grid is kept while it roughly fits, so that the rows stay nearly sorted from tick to tick.
@@ -108,6 +117,8 @@ bool is_probed(const EngineState& state, KindId kind) {
 bool fit_to_crowds(EngineState& state, KindId kind, uint32_t probed) {
   KindTable& kind_table = state.kinds[kind];
   const float found = static_cast<float>(probed) / kProbes;
+  if (state.model.kinds[kind].radius && is_heap_due(kind_table, found))
+    kind_table.tolerated_crowding = kAlwaysTolerated;
   if (found <= kind_table.tolerated_crowding || kind_table.rows < kLeastProbed) {
     // Slowly, since a probe that happens to miss the crowds says little.
     if (4 * found < kind_table.tolerated_crowding)

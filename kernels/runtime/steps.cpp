@@ -37,6 +37,7 @@ void run_primitives(EngineState& state, std::span<const Step* const> steps) {
       WalkJob job = walking->job;
       for (uint32_t i = 0; i < job.body_kinds; ++i)
         job.bodies[i].grid = state.kinds[walking->others[i]].grid;
+      job.own.grid = state.kinds[walking->kind].grid;
       device.walk(job, storage.columns(), agents_of(walking->kind));
     } else {
       const BidLayout& queue = state.layout.bids;

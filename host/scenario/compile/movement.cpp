@@ -1,4 +1,5 @@
-// Compiles how terrain and crowds affect a kind's movement: `blocked`, `pace` and `radius`.
+// Compiles how terrain and crowds affect a kind's movement: `blocked`, `pace`, `radius` and
+// `layer`.
 #include <fmt/format.h>
 
 #include "host/scenario/compile/kinds.h"
@@ -42,7 +43,10 @@ void compile_radius(const Section& section, KindId id) {
   Context& context = section.context();
   std::optional<Formula>& radius = context.model.kinds[id].radius;
   radius = section.in({.description = "a kind's radius", .kind = id}).unless("radius", 0);
+  const std::optional<Formula> layer =
+      section.in({.description = "a kind's layer", .kind = id}).unless("layer", 0);
   if (!radius) return;
+  context.model.kinds[id].layer = layer;
   if (const float value = constant_value(context, radius->expr).value_or(0); value < 0)
     section.error("radius", "'radius' is a length, and cannot be {}", value);
   const auto has_one = [](const Kind& kind) { return kind.radius.has_value(); };
