@@ -43,6 +43,7 @@ nav:
       - docs/events.md
       - docs/terrain.md
       - docs/paths.md
+      - docs/crowds.md
       - docs/director.md
       - docs/commands.md
       - docs/snapshots.md

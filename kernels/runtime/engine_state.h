@@ -48,9 +48,9 @@ struct KindTable {
   Grid grid;
   uint32_t gridded_for = 0;      ///< The number of rows that the grid was chosen for.
   float tolerated_crowding = 0;  ///< The crowding at which the grid is fitted to the agents anew.
+  uint32_t probes_of_heap = 0;   ///< How many in a row have found a heap.
   bool unsorted = false;
   /// The host has changed it, or its new grid may not suit it, so its next sort is checked at once.
-  uint32_t probes_of_heap = 0;  ///< How many in a row have found a heap.
   bool needs_check = false;
   bool awaits_crowding = false;  ///< The next census will say what its last sort's probe found.
   RowIndex index;
