@@ -45,6 +45,7 @@ nav:
       - docs/map-editors.md
       - docs/paths.md
       - docs/sight.md
+      - docs/crowds.md
       - docs/director.md
       - docs/commands.md
       - docs/snapshots.md

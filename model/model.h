@@ -426,6 +426,7 @@ struct Kind {
   Formula turn;
   Formula seats;  ///< Evaluated as each tick's Sense begins. May be inf.
   std::optional<Formula> radius;
+  std::optional<Formula> layer;   ///< Missing if it is 0, or if the kind has no radius.
   std::optional<Navigation> nav;  ///< Its speeds include any `pace` that is the same on all tiles.
   bool offers_seats = false;      ///< Some action takes one, or some expression reads its `free`.
   std::vector<Slot> slots;        ///< x, y, heading, the genes, then the vars.

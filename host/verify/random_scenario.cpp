@@ -69,6 +69,7 @@ void write_walkers(ScenarioWriter& writer, const Grammar& common, const KindSpec
   writer.line(common, R"-(start = 24
 speed = "wide * @{0.01|0.04|id / 30}"
 radius = "wide * @{0.01|0.04|id % 3 / 50}"
+layer = @{0|0|"id % 2"}
 vars.side = { label = "abc", start = "id % 3" }
 senses.foe = { of = "kin", within = "wide / 3", sight = true, cone = "@{2|id / 3}", remembers = "@{5|id % 4|inf}" }
 rules = [{ when = "random() < 0.1", do = ["x += wide * normal() / 9", "y -= high / 20", "masonry.wear += clear(x, y, wide * random(), 0) - 0.5"] }]

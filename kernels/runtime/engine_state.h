@@ -48,6 +48,7 @@ struct KindTable {
   Grid grid;
   uint32_t gridded_for = 0;      ///< The number of rows that the grid was chosen for.
   float tolerated_crowding = 0;  ///< The crowding at which the grid is fitted to the agents anew.
+  uint32_t probes_of_heap = 0;   ///< How many in a row have found a heap.
   bool unsorted = false;
   /// The host has changed it, or its new grid may not suit it, so its next sort is checked at once.
   bool needs_check = false;

@@ -148,7 +148,8 @@ TEST(Edits, LeaveTheTableThatAFreshBuildGives) {
       for (const auto& [first, end] : course.editor.table().take_changes())
         std::copy(course.words().begin() + first, course.words().begin() + end,
                   copy.begin() + first);
-      ASSERT_TRUE(without_leftovers(copy) == Course(course.map).words()) << i << " after round " << round;
+      ASSERT_TRUE(without_leftovers(copy) == Course(course.map).words())
+          << i << " after round " << round;
     }
   }
 }

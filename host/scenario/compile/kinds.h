@@ -68,5 +68,9 @@ void compile_sight(const Section& kind, KindId id);
 /// Applies `pace` to the kind's moves, and keeps its random start positions off blocked tiles. Call
 /// it after the kind's slots and actions are compiled.
 void compile_walking(const Section& section, KindId id);
+/// The senses with `by = "walk"`.
+std::vector<Sense*> senses_on_foot(const Section& section, Kind& kind);
+/// Sets the `walk_reach` of each sense that an action walks to.
+void note_walked_senses(Context& context, Kind& kind);
 
 }  // namespace droves::loader
