@@ -1,5 +1,6 @@
 add_executable(library_costs EXCLUDE_FROM_ALL library_costs.cpp)
 target_link_libraries(library_costs PRIVATE droves_options libdroves)
+target_compile_definitions(library_costs PRIVATE DROVES_DOORS="${CMAKE_CURRENT_SOURCE_DIR}/doors.toml")
 
 # The usual models in plain C++, for against_peers.py. They get all the speed that the compiler can
 # give, so they do without droves_options, which would turn fast-math off again.

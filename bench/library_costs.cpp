@@ -32,7 +32,8 @@ struct Subject {
 constexpr std::array kSubjects = {
     Subject{"bench", "n", "blob", "energy", "wander", "n", "n"},
     Subject{"island", "grazers", "grazer", "belly", "wander", "regrowth", nullptr},
-    Subject{"village", "villagers", "villager", "money", "potter", "wage", nullptr, 50'000}};
+    Subject{"village", "villagers", "villager", "money", "potter", "wage", nullptr, 50'000},
+    Subject{DROVES_DOORS, "walkers", "walker", "errands", "errand", "lever", nullptr}};
 
 /// Of processor time, which other programs on the machine disturb less than they do the clock.
 double microseconds(const Work& work) {
@@ -244,6 +245,20 @@ void time_inputs(Rig& rig) {
       });
 }
 
+void time_map(Rig& rig) {
+  Sim& sim = rig.sim;
+  const char* kind = rig.subject.kind;
+  const droves_point from{20, 20};
+  const droves_point to{0.9F * sim.world().width, 0.9F * sim.world().height};
+  rig.time("droves_find_path, across the map", [&] { sim.find_path(from, to); });
+  rig.time("droves_cast_ray", [&] { sim.cast_ray(from, to); });
+  rig.time("droves_is_blocked", [&] { sim.is_blocked(to.x, to.y); });
+  rig.time("droves_get_blocked", [&] { sim.blocked(); });
+  rig.time("droves_slide", [&] { sim.slide(kind, rig.living[0], 1, 1); });
+  if (std::string_view(rig.subject.scenario) == DROVES_DOORS)
+    rig.time("droves_set_blocked", [&] { sim.set_blocked(to.x, to.y, true); });
+}
+
 void time_events(Rig& rig) {
   Sim& sim = rig.sim;
   const char* kind = rig.subject.kind;
@@ -265,10 +280,10 @@ void time_events(Rig& rig) {
 int main(int count, char** words) {
   const std::vector<std::string> arguments(words + 1, words + count);
   for (const Subject& subject : kSubjects) {
-    if (count > 2 && arguments[1] != subject.scenario) continue;
+    if (count > 2 && !std::string_view(subject.scenario).ends_with(arguments[1])) continue;
     Rig rig(subject, count > 1 ? std::stod(arguments[0]) : 100'000, count > 3 ? arguments[2] : "");
     for (const auto group :
-         {time_runs, time_world_reads, time_agent_reads, time_inputs, time_events})
+         {time_runs, time_world_reads, time_agent_reads, time_inputs, time_map, time_events})
       group(rig);
     // It is last, because an engine that has had one order is ready for them from then on.
     rig.time("droves_order", [&] { rig.sim.order(subject.kind, rig.living[0], subject.action); });

@@ -1,6 +1,6 @@
-"""What paths and avoidance cost, and how long their tables take to build.
+"""What paths and avoidance cost, how long their tables take to build, and what a door costs.
 
-Usage: paths.py [walking | building]   with neither, both
+Usage: paths.py [walking | building | doors]   with none, all
 """
 
 import json
@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from runs import PROGRAM
+from runs import PROGRAM, ROOT
 
 PEOPLE = 50_000
 # People go from one errand to the next, each at a stall within 30 units.
@@ -86,8 +86,23 @@ def building(folder: Path) -> None:
             print(f"{name}, {side} by {side}: {spent:.3f} s")
 
 
+def doors(folder: Path) -> None:
+    scenario = (ROOT / "bench" / "doors.toml").read_text()
+
+    def milliseconds(setting: str) -> float:
+        flags = [f"--set={setting}", "--backends=cpu:1", "--warmup=100", "--ticks=400", "--json"]
+        result = json.loads(droves(folder, "bench", scenario, *flags))["results"][0]
+        return float(1000 * result["seconds"] / 400)
+
+    settings = ("lever=0", "lever=1", "porter=1")
+    rounds = [[milliseconds(setting) for setting in settings] for _ in range(3)]
+    still, lever, porter = (min(times) for times in zip(*rounds, strict=True))
+    print(f"a tick takes {still:.2f} ms")
+    print(f"a door adds {lever - still:.2f} ms as a world's var, {porter - still:.2f} ms as a cell")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (walking, building)}
+    parts = {part.__name__: part for part in (walking, building, doors)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

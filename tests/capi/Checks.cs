@@ -112,6 +112,19 @@ static class Checks
         Expect(GC.GetAllocatedBytesForCurrentThread() - before, 0);
     }
 
+    static void UsesTheMap(Simulation sim)
+    {
+        MapPoint west = new MapPoint(4.5f, 0.5f), east = new MapPoint(6.5f, 0.5f), end;
+        Expect(sim.FindPath(west, east).Select(bend => (int)bend.Y), "0 7 7 0");
+        Expect(sim.CastRay(west, east, out end), true);
+        Expect(end.X, 5);
+        sim.SetBlocked(5.5f, 7.5f, true);
+        Expect(sim.FindPath(west, east, "dog").Count, 0);
+        Expect(sim.IsBlocked(5.5f, 7.5f) && !sim.IsBlocked(5.5f, 7.5f, "gull"), true);
+        Expect(sim.GetBlocked().Count(tile => tile == 1), 8);
+        Expect(Math.Round(100 * sim.Slide("player", 0, 3, 2).X), 475);
+    }
+
     static void Pasture(string file)
     {
         var sim = new Simulation(file);
@@ -129,6 +142,8 @@ static class Checks
             other.Restore(sim.Save());
             other.Stop();
             Expect(other.Hash(), sim.Hash());
+            other.Load(Path.Combine(Path.GetDirectoryName(file), "yard.toml"));
+            UsesTheMap(other);
             other.Load("island");
             Terrain map = other.GetTerrain();
             Expect(map.Colors.Length, 3 * map.Columns * map.Rows);

@@ -92,6 +92,9 @@ TEST_F(Failures, NullPointers) {
   const double* numbers = nullptr;
   const uint64_t* ids = nullptr;
   const droves_event* events = nullptr;
+  const droves_point* bends = nullptr;
+  const uint8_t* tiles = nullptr;
+  droves_point point = {};
   size_t size = 0;
   int32_t flag = 0;
   double number = 0;
@@ -136,6 +139,11 @@ TEST_F(Failures, NullPointers) {
   expect_nulls_refused(droves_reseed, 2);
   expect_nulls_refused(droves_set, "cow", 0, "milk", 2);
   expect_nulls_refused(droves_move, "cow", 0, 1, 2);
+  expect_nulls_refused<0>(droves_find_path, "cow", 0, 1, 2, 3, 4, &bends, &size);
+  expect_nulls_refused(droves_cast_ray, 1, 2, 3, 4, &flag, &point);
+  expect_nulls_refused<0>(droves_is_blocked, "cow", 0, 1, 2, &flag);
+  expect_nulls_refused<0>(droves_get_blocked, "cow", 0, &tiles, &size);
+  expect_nulls_refused<4>(droves_slide, "cow", 0, 1, 2, &point);
   expect_nulls_refused(droves_order, "cow", 0, "bolt");
   expect_nulls_refused<3, 4>(droves_spawn, "cow", &value, 1, "ACGT", &id);
   expect_nulls_refused(droves_kill, "cow", &id, 1);
@@ -168,6 +176,7 @@ TEST_F(Failures, StaleIds) {
     expect_failure(words, [&] { sim.get("cow", id, "x"); });
     expect_failure(words, [&] { sim.set("cow", id, "milk", 1); });
     expect_failure(words, [&] { sim.move("cow", id, 1, 1); });
+    expect_failure(words, [&] { sim.slide("cow", id, 1, 1); });
     expect_failure(words, [&] { sim.order("cow", id, "bolt"); });
     expect_failure(words, [&] { sim.kill("cow", {0, id}); });
     expect_failure(words, [&] { sim.explain("cow", id); });

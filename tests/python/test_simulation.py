@@ -120,6 +120,19 @@ class SameAsTheCommand(ProgramTest):
 
 
 class ByHand(unittest.TestCase):
+    def test_paths_rays_and_walls(self):
+        sim = droves.Simulation(ROOT / "tests/capi/data/yard.toml")
+        west, east = (4.5, 0.5), (6.5, 0.5)
+        bends = [[4.5, 0.5], [4.5, 7.5], [6.5, 7.5], [6.5, 0.5]]
+        self.assertEqual(sim.find_path(west, east).tolist(), bends)
+        self.assertEqual(sim.cast_ray(west, east), (5, 0.5))
+        self.assertIsNone(sim.cast_ray((1, 7.5), (9, 7.5)))
+        sim.set_blocked(5.5, 7.5)
+        self.assertEqual(sim.find_path(west, east, "dog").shape, (0, 2))
+        self.assertEqual(sim.blocked().tolist(), [[x == 5 for x in range(10)]] * 8)
+        self.assertFalse(sim.is_blocked(5.5, 7.5, "gull"))
+        np.testing.assert_allclose(sim.slide("player", 0, 3, 2), (4.75, 4.5), atol=1e-4)
+
     def test_runs_add_up(self) -> None:
         sim = droves.Simulation.from_text(COUNTERS, params={"gain": 2}, backend="ref")
         self.assertEqual(sim.metrics.shape, (0, 7))

@@ -9,6 +9,13 @@ world.size = [20, 20]
 terrain = { height = "level.png", sea = "sea" }
 kinds.post = { start = 1, place = [1, 1] }
 """
+YARD = """
+world = { size = [20, 20], ground = "#c0c0c0" }
+terrain = { tile = 2, blocked = "cell.wall" }
+kinds.cell = { grid = 2, look.size = 0, vars.wall = 0 }
+kinds.ant = { start = 1, place = [1, 1], actions.roam = { move = "wander" } }
+metrics.walls = "sum(cell, wall)"
+"""
 MEADOW, SEA = (124, 168, 78), (30, 78, 128)
 
 
@@ -22,3 +29,16 @@ class Terrain(WindowTest):
         window.fill("sea/field", "0.5")
         self.shows_at(10, 10, SEA)
         window.expect(ticks=2)
+
+    def test_a_stroke_paints_walls_and_another_takes_them_down(self):
+        self.write("yard.toml", YARD)
+        window = self.view("yard.toml --ticks 1 --save now.snap")
+        window.expect(ticks=1)
+        self.shows_at(9, 11, (192, 192, 192))
+        window.keys("4")
+        window.drag(window.place(5, 11), window.place(13, 11))
+        window.drag(window.place(11, 11), window.place(15, 11))
+        window.wait(lambda: self.display.picture().at(*window.place(9, 11))[0] < 150, "a wall")
+        self.shows_at(13, 11, (192, 192, 192))
+        self.hash_now()
+        self.assertEqual(self.result("run now.snap --ticks 0")["metrics"]["walls"], 3)
