@@ -114,11 +114,19 @@ class CrowdWalker {
     const uint32_t* ys;
     uint32_t own_row;
 
-    /// 1 or 0.
-    DROVES_INLINE uint32_t finds(uint32_t row) const {
-      const pathfinding::Vec offset = ground.offset(at, {from_bits(xs[row]), from_bits(ys[row])});
-      return static_cast<uint32_t>(dot(offset, offset) <= range * range) &
-             static_cast<uint32_t>(row != own_row);
+    /// Returns how many of these rows are in range. Few are, so they are listed with no branch.
+    template <bool kMayWrap>
+    DROVES_INLINE uint32_t list(uint32_t begin, uint32_t end, uint32_t* found) const {
+      uint32_t count = 0;
+      for (uint32_t row = begin; row < end; ++row) {
+        const pathfinding::Vec to{from_bits(xs[row]), from_bits(ys[row])};
+        const pathfinding::Vec offset =
+            kMayWrap ? ground.offset(at, to) : pathfinding::Vec{to.x - at.x, to.y - at.y};
+        found[count] = row;
+        count += static_cast<uint32_t>(dot(offset, offset) <= range * range) &
+                 static_cast<uint32_t>(row != own_row);
+      }
+      return count;
     }
   };
 
@@ -162,12 +170,27 @@ class CrowdWalker {
                                 pathfinding::Avoidance& avoidance) const {
     while (runs.next()) {
       for (uint32_t other = runs.begin; other < runs.end; ++other) {
-        if (search.finds(other) == 0 || !shares_layer(search.kind, other)) continue;
+        uint32_t found = 0;
+        if (search.template list<true>(other, other + 1, &found) == 0) continue;
+        if (!shares_layer(search.kind, other)) continue;
         avoidance.add_neighbour(body(search.kind, other));
         if (avoidance.is_in_crush()) return;
       }
     }
   }
+
+  /// Unlike a lambda, this can be forced inline. One of another layer has no radius.
+  struct FoundBodies {
+    const CrowdWalker& walker;
+    const BodyColumns& kind;
+    const uint32_t* rows;
+
+    DROVES_INLINE pathfinding::Body operator()(uint32_t index) const {
+      pathfinding::Body other = walker.body(kind, rows[index]);
+      if (!walker.shares_layer(kind, rows[index])) other.radius = 0;
+      return other;
+    }
+  };
 
   DROVES_INLINE void add_in_batches(const Search& search, RowRuns& runs,
                                     pathfinding::Avoidance& avoidance) const {
@@ -175,20 +198,14 @@ class CrowdWalker {
       uint32_t found[kBatch];
       uint32_t count = 0;
       while (count < kBatch && has_more) {
-        // Few are in range, so they are picked out with no branch.
         const uint32_t room = kBatch - count;
         const uint32_t end = runs.end - runs.begin < room ? runs.end : runs.begin + room;
-        for (uint32_t other = runs.begin; other < end; ++other) {
-          found[count] = other;
-          count += search.finds(other);
-        }
+        count += search.ground.wraps ? search.template list<true>(runs.begin, end, found + count)
+                                     : search.template list<false>(runs.begin, end, found + count);
         runs.begin = end;
         has_more = end < runs.end || runs.next();
       }
-      avoidance.add_neighbours<kBatch>(count, [&](uint32_t i) {
-        return shares_layer(search.kind, found[i]) ? body(search.kind, found[i])
-                                                   : pathfinding::Body{};
-      });
+      avoidance.add_neighbours<kBatch>(count, FoundBodies{*this, search.kind, found});
     }
   }
 

@@ -7,6 +7,7 @@
 
 #include "model/pathfinding/contacts.h"
 #include "model/pathfinding/detour.h"
+#include "model/pathfinding/encounters.h"
 #include "model/pathfinding/progress.h"
 #include "model/pathfinding/walk.h"
 #include "model/random.h"
@@ -16,37 +17,6 @@ namespace droves::pathfinding {
 /// A walker that overlaps more than this many others is in a crush, and heeds none of them. So a
 /// search for neighbours can stop there, and a heap of agents costs linear time.
 inline constexpr uint32_t kCrush = 12;
-
-/// A walker's encounters with a few other walkers, as a struct of arrays.
-template <uint32_t kLanes>
-struct Encounters {
-  DROVES_INLINE void set(uint32_t lane, const Body& other, Vec offset) {
-    const Vec going = Detour::from_word(other.detour).turned(other.intent);
-    offset_x[lane] = offset.x;
-    offset_y[lane] = offset.y;
-    going_x[lane] = going.x;
-    going_y[lane] = going.y;
-    velocity_x[lane] = other.velocity.x;
-    velocity_y[lane] = other.velocity.y;
-    radius[lane] = other.radius;
-    lag[lane] = other.gait != Gait::None ? other.lag : kMostLag;
-    detour[lane] = other.detour;
-  }
-
-  float offset_x[kLanes], offset_y[kLanes];
-  float going_x[kLanes], going_y[kLanes];  ///< The other's intent, as its detour has turned it.
-  float velocity_x[kLanes], velocity_y[kLanes];
-  float radius[kLanes];
-  uint32_t lag[kLanes];
-  uint32_t detour[kLanes];
-
-  // What `Avoidance` makes of them.
-  uint32_t octant[kLanes], limit[kLanes];
-  uint32_t forward[kLanes], rightward[kLanes];
-  float hindrance[kLanes], opposition[kLanes];
-  uint32_t is_close[kLanes];
-  float course[kLanes];  ///< Of one in front: above 0 if it goes the same way, and below if not.
-};
 
 /// Gathers one walker's neighbours, which may be added in any order, and then steers it.
 ///
@@ -129,9 +99,12 @@ class Avoidance {
     steering.gait = gait_after(step, distance_to_goal(result.position));
     if (steering.gait != Gait::Approaching) return steering;
 
-    const Progress progress{
-        step,        step_,      way_left_ + goal_.reach, detour.turn != 0 ? outline() : 0,
-        leader_lag_, close_ >= 2};
+    const Progress progress{.step = step,
+                            .full_step = step_,
+                            .goal_distance = way_left_ + goal_.reach,
+                            .outline = detour.turn != 0 ? outline() : 0,
+                            .leader_lag = leader_lag_,
+                            .is_surrounded = close_ >= 2};
     if (is_record(self_, headway, ahead_)) {
       headway = {};
       steering.lag = lag_after_record(self_, progress);
@@ -405,14 +378,15 @@ class Avoidance {
     const Tile tile = nav_.tile_at(self_.position);
     const Vec inside = self_.position + Vec{-static_cast<float>(tile.x) * nav_.tile_size.x,
                                             -static_cast<float>(tile.y) * nav_.tile_size.y};
-    const auto add = [&](int32_t x, int32_t y, float room) {
-      if (room < step_ && !nav_.is_free({tile.x + x, tile.y + y}))
-        contacts_.add(in_frame({static_cast<float>(x), static_cast<float>(y)}), room * per_step_);
-    };
-    add(-1, 0, inside.x);
-    add(0, -1, inside.y);
-    add(1, 0, nav_.tile_size.x - inside.x);
-    add(0, 1, nav_.tile_size.y - inside.y);
+    add_wall(tile, {-1, 0}, inside.x);
+    add_wall(tile, {0, -1}, inside.y);
+    add_wall(tile, {1, 0}, nav_.tile_size.x - inside.x);
+    add_wall(tile, {0, 1}, nav_.tile_size.y - inside.y);
+  }
+  DROVES_INLINE void add_wall(Tile tile, Tile side, float room) {
+    if (room >= step_ || nav_.is_free(tile + side)) return;
+    contacts_.add(in_frame({static_cast<float>(side.x), static_cast<float>(side.y)}),
+                  room * per_step_);
   }
 
   /// Returns the offset by which it moved, in the world's frame.
