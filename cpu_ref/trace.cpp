@@ -96,6 +96,7 @@ class Tracer {
       search.consider(other);
       if (search.is_hidden_by(sense.in_cone, other)) ++trace.outside_cone;
       if (search.is_hidden_by(sense.in_sight, other)) ++trace.behind_walls;
+      if (search.is_cut_off(other)) ++trace.cut_off;
     }
   }
 

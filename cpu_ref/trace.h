@@ -69,7 +69,8 @@ struct SenseTrace {
   // How many more it would have found, but for its cone, and but for walls.
   uint32_t outside_cone = 0;
   uint32_t behind_walls = 0;
-  float cone = -1;  ///< Negative if it has none.
+  uint32_t cut_off = 0;  ///< No path leads to within reach of them.
+  float cone = -1;       ///< Negative if it has none.
   std::optional<std::array<float, 2>> remembered = {};
 };
 

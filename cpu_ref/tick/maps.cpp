@@ -82,12 +82,14 @@ bool is_in_walking_range(const Scope& pair, const Sense& sense) {
   return banks == pathfinding::kSeveralRegions || banks == region_of(pair);
 }
 
-float travel_cost_of(const Scope& pair, const TableChoice& choice) {
-  const pathfinding::NavGrid nav(table_of(pair, choice));
+float travel_cost_of(const Scope& pair, const Sense& sense) {
+  const pathfinding::NavGrid nav(table_of(pair, sense.on_foot.value()));
+  const float reach = sense.walk_reach != kNoExpr ? length_of(pair, sense.walk_reach) + 0.0F : 0;
   ++pair.world.coverage->walks_compared;
-  return pathfinding::travel_cost_between(
-      nav.words(), search_pool_of(pair.world), pack(nav.spot_at(pair.self->position())),
-      pack(nav.spot_at(pair.other->position())), maths::infinity());
+  return pathfinding::travel_cost_between(nav.words(), search_pool_of(pair.world),
+                                          pack(nav.spot_at(pair.self->position())),
+                                          pack(nav.spot_at(pair.other->position())),
+                                          to_bits(maths::infinity()) | to_bits(reach) >> 16U);
 }
 
 void leave_blocked_tile(const Scope& scope) {
@@ -99,7 +101,9 @@ void leave_blocked_tile(const Scope& scope) {
 
 std::optional<float> wall_on_step(const Scope& scope, uint32_t axis, float by) {
   if (!scope.own_kind().nav) return std::nullopt;
-  const float stop = wall_along(nav_grid_of(scope), scope.self->position(), axis == kY, by);
+  const pathfinding::Maps maps = maps_of(scope);
+  float stop = wall_along(pathfinding::NavGrid(maps.paths), scope.self->position(), axis == kY, by);
+  if (stop == 0) stop = wall_along(nav_grid_of(scope), scope.self->position(), axis == kY, by);
   if (stop == 0) return std::nullopt;
   ++scope.world.coverage->stopped_steps;
   return stop;

@@ -21,7 +21,7 @@ bool can_reach(const Scope& keys, const Action& action, bool running);
 /// Whether a sense that is walked to may find `other`.
 bool is_in_walking_range(const Scope& pair, const Sense& sense);
 /// The time on foot to `other`, or `pathfinding::kNoPath`.
-float travel_cost_of(const Scope& pair, const TableChoice& choice);
+float travel_cost_of(const Scope& pair, const Sense& sense);
 
 /// Moves an agent that is on a blocked tile to the nearest free point.
 void leave_blocked_tile(const Scope& scope);

@@ -70,6 +70,8 @@ class NeighbourQuery {
   void consider(const Agent& other);
   /// Whether all that keeps `other` from being found is this term of the filter, and maybe a wall.
   bool is_hidden_by(ExprId term, const Agent& other);
+  /// Whether `other` passes the filter, but cannot be walked to.
+  bool is_cut_off(const Agent& other);
   /// Stores the hit and the sums in the agent.
   void finish() const;
 

@@ -113,7 +113,7 @@ void NeighbourQuery::consider(const Agent& other) {
   scope_.other = &other;
   if (!reaches(other.position())) return;
   if (!scope_.holds(sense_.where) || !is_in_walking_range(scope_, sense_)) return;
-  const float walk = sense_.on_foot ? travel_cost_of(scope_, *sense_.on_foot) : 0;
+  const float walk = sense_.on_foot ? travel_cost_of(scope_, sense_) : 0;
   if (walk == pathfinding::kNoPath) return;
 
   ++hit_.count;
@@ -134,6 +134,14 @@ bool NeighbourQuery::is_hidden_by(ExprId term, const Agent& other) {
   return std::ranges::all_of(scope_.world.model.exprs.terms(sense_.where), [&](ExprId each) {
     return each == term ? !scope_.holds(each) : each == sense_.in_sight || scope_.holds(each);
   });
+}
+
+bool NeighbourQuery::is_cut_off(const Agent& other) {
+  if (sense_.of == scope_.kind && other.id == scope_.id()) return false;
+  scope_.other = &other;
+  return scope_.holds(sense_.where) &&
+         (!is_in_walking_range(scope_, sense_) ||
+          (sense_.on_foot && travel_cost_of(scope_, sense_) == pathfinding::kNoPath));
 }
 
 void NeighbourQuery::finish() const {

@@ -18,7 +18,8 @@ pathfinding::StepResult step_of(const Scope& scope, pathfinding::MoveRequest req
   const Kind& kind = scope.own_kind();
   if (kind.nav && kind.radius)
     request.radius = maths::max(maths::storable(scope.value(kind.radius->expr)), 0);
-  request.reviews = kind.nav && kind.nav->is_dynamic &&
+  request.may_change = kind.nav && kind.nav->is_dynamic;
+  request.reviews = request.may_change &&
                     (scope.world.clock.tick + scope.id()) % pathfinding::kTicksBetweenReviews == 0;
   Agent& self = *scope.self;
   const pathfinding::StepResult step =

@@ -172,6 +172,7 @@ class ExplanationBuilder {
     for (const ref::SenseTrace& part : std::span(trace_.senses).subspan(first, declared.parts)) {
       report.count += part.count;
       report.outside_cone += part.outside_cone;
+      report.cut_off += part.cut_off;
       report.behind_walls += part.behind_walls;
       if (part.find) report.find = sighting(part.find);
     }
@@ -348,6 +349,7 @@ class ExplanationBuilder {
 std::string hidden_text(const SenseReport& sense) {
   std::vector<std::string> parts;
   if (sense.behind_walls != 0) parts.push_back(fmt::format("a wall hides {}", sense.behind_walls));
+  if (sense.cut_off != 0) parts.push_back(fmt::format("no path leads to {}", sense.cut_off));
   if (sense.outside_cone != 0)
     parts.push_back(fmt::format("{} {} outside its cone", sense.outside_cone,
                                 sense.outside_cone == 1 ? "is" : "are"));

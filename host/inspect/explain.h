@@ -55,6 +55,7 @@ struct SenseReport {
   // How many more would pass, but for the cone and but for walls.
   uint32_t outside_cone = 0;
   uint32_t behind_walls = 0;
+  uint32_t cut_off = 0;                            ///< No path leads to within reach of them.
   std::optional<std::array<float, 2>> remembered;  ///< Where it last found one, if it finds none.
 };
 

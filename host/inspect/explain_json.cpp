@@ -67,6 +67,7 @@ JsonText sense_json(const SenseReport& sense) {
                  {"count", sense.count},
                  {"behind_walls", sense.behind_walls},
                  {"outside_cone", sense.outside_cone},
+                 {"cut_off", sense.cut_off},
                  {"find", seen_json(sense.find)}});
 }
 

@@ -11,9 +11,8 @@ DROVES_INLINE uint32_t query_map(const uint32_t* column, uint32_t ref, uint32_t 
 }
 
 DROVES_INLINE uint32_t travel_cost_on(uint32_t* column, uint32_t ref, uint32_t from, uint32_t to,
-                                      uint32_t limit) {
-  return to_bits(
-      pathfinding::travel_cost_between(column + (ref - 1), column, from, to, from_bits(limit)));
+                                      uint32_t lengths) {
+  return to_bits(pathfinding::travel_cost_between(column + (ref - 1), column, from, to, lengths));
 }
 
 }  // namespace droves::kernels

@@ -155,6 +155,7 @@ class Walker {
         number(job_.reach, row_),
         pair(job_.low_x, job_.low_y, row_),
         job_.radius != kNoColumn ? number(job_.radius, row_) : 0,
+        job_.reviews != kNoColumn,
         job_.reviews != kNoColumn && columns_[job_.reviews][row_] != 0};
     const pathfinding::NavGrid ground = nav();
     const pathfinding::Maps maps{ground.words(),

@@ -160,16 +160,20 @@ Value is_clear(const Scope& scope, const Expr& expr) {
   return map.ask_packed(Query::Sight, scope.needed, from, spot(expr.args[1]));
 }
 
-Value travel_cost(const Scope& agent, const TableChoice& choice, Point goal, Value limit,
-                  Value when) {
-  const Value table = table_of(agent, choice);
+Value travel_cost(const Scope& agent, const Sense& sense, Value limit, Value when) {
+  const Value table = table_of(agent, sense.on_foot.value());
+  const Point goal = agent.position({Who::Other});
+  const Value reach = sense.walk_reach != kNoExpr
+                          ? storable(at_least_zero(storable(agent.value(sense.walk_reach))))
+                          : Value{};
   const MapReader map(agent.code, table);
   const auto packed = [&](Point position) {
     const Point spot = map.spot(position);
     return spot.x >> 8 | spot.y >> 8 << 16;
   };
   const Value from = packed(agent.position());
-  return agent.code.ask_map(Opcode::TravelCost, 0, only_if(when, table), from, packed(goal), limit);
+  return agent.code.ask_map(Opcode::TravelCost, 0, only_if(when, table), from, packed(goal),
+                            (limit & whole(0xffff0000U)) | reach >> 16);
 }
 
 void leave_blocked_tile(Builder& code) {
@@ -192,8 +196,13 @@ Value wall_on_step(const Scope& agent, uint32_t axis, Value by) {
   const MapReader map = ground_of(agent);
   const Value room = MapReader::distance(map.word(agent.position()), table::kClearanceShift);
   const Value is_safe = map.in_tiles(magnitude(by)) + 1.01F < room;
-  return map.ask(axis == kX ? Query::WallAcross : Query::WallDown, agent.used & !is_safe,
-                 agent.position(), by);
+  const Query query = axis == kX ? Query::WallAcross : Query::WallDown;
+  const Value stop = map.ask(query, agent.used & !is_safe, agent.position(), by);
+  const Navigation& nav = agent.code.kind().nav.value();
+  if (nav.paths == nav.ground) return stop;
+  const Value wide_stop = MapReader(agent.code, table_of(agent, nav.paths))
+                              .ask(query, agent.used, agent.position(), by);
+  return select(nonzero(wide_stop), wide_stop, stop);
 }
 
 }  // namespace droves::kernels

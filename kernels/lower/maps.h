@@ -20,9 +20,8 @@ Value can_reach(const Scope& keys, const Action& action, Value running);
 Value is_unobstructed(const Scope& agent, Point goal, Value when);
 /// A `Form::Clear`.
 Value is_clear(const Scope& scope, const Expr& expr);
-/// The time on foot where `when` holds: see `pathfinding::travel_cost`.
-Value travel_cost(const Scope& agent, const TableChoice& choice, Point goal, Value limit,
-                  Value when);
+/// The time on foot to `other` where `when` holds: see `pathfinding::travel_cost`.
+Value travel_cost(const Scope& agent, const Sense& sense, Value limit, Value when);
 
 /// Moves an agent that is on a blocked tile to the nearest free point.
 void leave_blocked_tile(Builder& code);

@@ -221,8 +221,7 @@ class SenseLowering {
     Number score;
     if (sense_.on_foot && !scouted()) {
       const Value limit = limit_ != kNoColumn ? code.get(limit_) : maths::infinity();
-      const Value time =
-          travel_cost(pair, *sense_.on_foot, pair.position({Who::Other}), limit, passes);
+      const Value time = travel_cost(pair, sense_, limit, passes);
       passes = passes & (time < pathfinding::kNoPath);
       score = {0.0F - time};
     } else if (sense_.best && !scouted()) {
@@ -289,8 +288,8 @@ ColumnId lower_scouting(LoweredModel& lowered, KindId kind, uint32_t index, Stag
 
   Builder code(lowered, kind);
   const Scope pair{.code = code, .other = {sense.of, code.get(found)}};
-  const ColumnId limit = code.keep(travel_cost(pair, *sense.on_foot, pair.position({Who::Other}),
-                                               maths::infinity(), nonzero(pair.other.ref)));
+  const ColumnId limit =
+      code.keep(travel_cost(pair, sense, maths::infinity(), nonzero(pair.other.ref)));
   code.finish_into(stage);
   return limit;
 }

@@ -105,8 +105,9 @@ NavEditor::NavEditor(Table finished)
 
 void NavEditor::set_tile(const NavGrid& nav, Tile tile, uint32_t flags, float slowness) {
   const uint32_t index = nav.index_of(tile);
-  bool differs = table_.put(table::kHeader + index,
-                            (nav.word_at(index) & ~(table::kBlocked | table::kOpaque)) | flags);
+  const uint32_t mask =
+      table::kBlocked | table::kOpaque | (nav.body_width() != 1 ? table::kOverWall : 0);
+  bool differs = table_.put(table::kHeader + index, (nav.word_at(index) & ~mask) | flags);
   if (nav.has_paces())
     differs |= table_.put(nav.words()[table::kPaces] + index,
                           to_bits((flags & table::kBlocked) != 0 ? 1 : slowness));
@@ -144,7 +145,10 @@ void NavEditor::follow(const NavGrid& ground, uint32_t sector) {
         fits = fits && ground.clearance(under) >= half;
         slowness = std::max(slowness, ground.slowness(under));
       }
-      set_tile(grid, grid.folded({x, y}), fits ? 0 : table::kBlocked, slowness);
+      const uint32_t flags = (fits ? 0 : table::kBlocked) |
+                             (ground.is_opaque({x, y}) ? table::kOpaque : 0) |
+                             (ground.is_free({x, y}) ? 0 : table::kOverWall);
+      set_tile(grid, grid.folded({x, y}), flags, slowness);
     }
   }
 }

@@ -40,6 +40,9 @@ inline constexpr uint32_t kComponentMask = 0xffffff;
 inline constexpr uint32_t kClearanceShift = 24;  ///< To the nearest blocked tile.
 inline constexpr uint32_t kShoreShift = 27;      ///< To the nearest that is blocked but not opaque.
 inline constexpr uint32_t kMostDistance = 7;
+/// A wide body's table has this in place of the distance to a shore: the terrain's own tile of the
+/// same column and row is blocked. Its `kOpaque` too is that tile's.
+inline constexpr uint32_t kOverWall = 1U << kShoreShift;
 inline constexpr uint32_t kOpaque = 1U << 30U;
 inline constexpr uint32_t kBlocked = 1U << 31U;
 

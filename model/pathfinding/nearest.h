@@ -11,7 +11,8 @@ struct TileFilter {
   enum Test : uint8_t { kAny, kInRegion, kOutsideRegion };
 
   Test test = kAny;
-  bool needs_reach = false;  ///< Only those that have a line of reach to the position.
+  uint32_t avoids =
+      0;  ///< If not 0, only those whose line of reach crosses no tile with this flag.
   uint32_t region = 0;
 
   DROVES_INLINE bool accepts(uint32_t its_region) const {
@@ -25,6 +26,16 @@ struct NearestTile {
 
   DROVES_INLINE bool is_found() const { return squared >= 0; }
 };
+
+/// The point of a tile that is nearest to a position, round the torus if need be. On a wide body's
+/// grid it may lie just outside the world.
+DROVES_INLINE Vec point_in(const NavGrid& nav, Tile tile, Vec position) {
+  const Vec middle = nav.middle(tile);
+  return nav.nearest_in(tile, nav.wraps ? middle + nav.offset(middle, position) : position);
+}
+DROVES_INLINE Vec point_in(const NavGrid& nav, NearestTile found, Vec position) {
+  return point_in(nav, unpack(found.tile), position);
+}
 
 namespace detail {
 
@@ -110,16 +121,15 @@ class NearestSearch {
 
   DROVES_INLINE void offer(Tile tile, float squared) {
     if (squared > bound_ || (squared == best_.squared && pack(tile) > best_.tile)) return;
-    if (filter_.needs_reach && !can_reach_from(tile)) return;
+    if (filter_.avoids != 0 && !can_reach_from(tile)) return;
     best_ = {pack(tile), squared};
     bound_ = squared;
   }
 
   DROVES_INLINE bool can_reach_from(Tile tile) {
-    const Vec middle = nav_.middle(tile);
-    const Vec point = nav_.nearest_in(tile, middle + nav_.offset(middle, position_));
     return --rays_left_ >= 0 &&
-           has_line_of_reach(nav_.words(), nav_.spot_at(point), nav_.spot_at(position_));
+           has_line_of_reach(nav_.words(), nav_.spot_at(point_in(nav_, tile, position_)),
+                             nav_.spot_at(position_), filter_.avoids);
   }
 
   NavGrid nav_;
@@ -138,13 +148,6 @@ DROVES_CALLED NearestTile nearest_tile(const uint32_t* table, Vec position, floa
   return detail::NearestSearch(table, position, filter).within(limit);
 }
 
-/// The point of a tile that is nearest to a position, round the torus if need be.
-DROVES_INLINE Vec point_in(const NavGrid& nav, NearestTile found, Vec position) {
-  const Tile tile = unpack(found.tile);
-  const Vec middle = nav.middle(tile);
-  return nav.nearest_in(tile, nav.wraps ? middle + nav.offset(middle, position) : position);
-}
-
 /// The position itself if it is free, or if no tile is. Otherwise the nearest free point.
 DROVES_INLINE Vec nearest_free(const NavGrid& nav, Vec position) {
   if (nav.is_free(nav.tile_at(position))) return position;
@@ -160,11 +163,6 @@ DROVES_INLINE uint32_t region_near(const NavGrid& nav, Vec position, float limit
   return found.is_found() ? nav.region(unpack(found.tile)) : 0;
 }
 
-/// How far the middle of a wide body can be from a tile where it fits, with no wall between.
-DROVES_INLINE float slack_of(const NavGrid& wide) {
-  return 0.75F * static_cast<float>(wide.body_width()) * wide.tile_size().x;
-}
-
 /// A reach in the units of a `Spot`.
 DROVES_INLINE uint32_t reach_in_spots(const NavGrid& nav, float reach) {
   const float scaled = reach * from_bits(nav.words()[table::kColumnsPerUnit]);
@@ -174,10 +172,32 @@ DROVES_INLINE uint32_t reach_in_spots(const NavGrid& nav, float reach) {
 /// The nearest tile from which a goal can be acted on. The goal and the reach are rounded so that
 /// one instruction can carry them, and the reach is cut by more than that rounding.
 DROVES_INLINE NearestTile standpoint(const NavGrid& nav, Spot goal, uint32_t reach,
-                                     TileFilter::Test test, uint32_t region) {
+                                     TileFilter::Test test, uint32_t region,
+                                     uint32_t avoids = table::kOpaque) {
   const float limit =
       reach == 0xffffffU ? maths::infinity() : nav.position_of({reach > 8 ? reach - 8 : 0, 0}).x;
-  return nearest_tile(nav.words(), nav.position_of(goal), limit, {test, true, region});
+  return nearest_tile(nav.words(), nav.position_of(goal), limit, {test, avoids, region});
+}
+
+/// A goal that may be acted on from across water, so that a path to it can end at a bank.
+struct FarGoal {
+  Vec position;
+  float reach = 0;  ///< 0 if only the goal's own tile will do.
+
+  DROVES_INLINE bool is_in_reach_from(const NavGrid& nav, Tile tile) const {
+    if (reach == 0) return false;
+    const Vec point = point_in(nav, tile, position);
+    return length(nav.offset(point, position)) < 0.999F * reach &&
+           has_line_of_reach(nav.words(), nav.spot_at(point), nav.spot_at(position));
+  }
+};
+
+DROVES_INLINE FarGoal far_goal(const NavGrid& nav, Vec goal, float reach) {
+  const uint32_t shore = nav.word(nav.tile_at(goal)) >> table::kShoreShift & table::kMostDistance;
+  return {goal,
+          static_cast<float>(larger(static_cast<int32_t>(shore), 1)) * nav.tile_size().x < reach
+              ? reach
+              : 0};
 }
 
 }  // namespace droves::pathfinding

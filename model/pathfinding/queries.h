@@ -26,24 +26,6 @@ DROVES_INLINE uint32_t banks_of(const NavGrid& nav, Vec position, float reach) {
              : region;
 }
 
-/// The region in which a wide body at this position can move. 0 if it is squeezed in.
-DROVES_INLINE uint32_t wide_region(const NavGrid& wide, Vec position) {
-  return wide.body_width() == 1 ? 0 : region_near(wide, position, slack_of(wide));
-}
-
-/// Whether a wide body in a region can get near enough to a goal. It may touch walls at the end.
-DROVES_INLINE bool comes_near(const NavGrid& wide, Spot goal, uint32_t reach, uint32_t region) {
-  const float limit = wide.position_of({reach, 0}).x + slack_of(wide);
-  return region_near(wide, wide.position_of(goal), limit) == region ||
-         standpoint(wide, goal, reach, TileFilter::kInRegion, region).is_found();
-}
-
-/// Whether the gaps on the way to a goal are wide enough for a body.
-DROVES_INLINE bool fits_through(const NavGrid& wide, Vec from, Vec goal, float reach) {
-  const uint32_t region = wide_region(wide, from);
-  return region == 0 || comes_near(wide, wide.spot_at(goal), reach_in_spots(wide, reach), region);
-}
-
 /// Each takes three words. They are floats, or four numbers of 24 bits, the last of which is spread
 /// over the top bytes.
 enum class Query : uint8_t {
@@ -77,7 +59,7 @@ DROVES_CALLED uint32_t answer_query(const uint32_t* words, Query query, uint32_t
     case Query::Reach: return truth(has_line_of_reach(words, first, second));
     case Query::HasStandpoint:
       return truth(standpoint(nav, first, second.x, TileFilter::kInRegion, second.y).is_found());
-    case Query::ComesNear: return truth(comes_near(nav, first, second.x, second.y));
+    case Query::ComesNear: return truth(approach(nav, first, second.x, second.y).is_found());
     case Query::FreeX:
     case Query::FreeY: {
       const Vec point = nearest_free(nav, position);
@@ -96,14 +78,16 @@ DROVES_CALLED uint32_t answer_query(const uint32_t* words, Query query, uint32_t
 /// A position in one word, for `travel_cost_between`.
 DROVES_INLINE uint32_t pack(Spot spot) { return spot.x >> 8U | spot.y >> 8U << 16U; }
 
-/// `travel_cost`, from the middle of what each word stands for.
+/// `travel_cost`, from the middle of what each word stands for. `lengths` has the top half of the
+/// limit's bits, and below that the top half of the reach's.
 DROVES_INLINE float travel_cost_between(const uint32_t* words, uint32_t* pool, uint32_t from,
-                                        uint32_t to, float limit) {
+                                        uint32_t to, uint32_t lengths) {
   const NavGrid nav(words);
   const auto position = [&](uint32_t word) {
     return nav.position_of({(word & 0xffffU) << 8U | 0x80U, word >> 16U << 8U | 0x80U});
   };
-  return travel_cost(words, pool, position(from), position(to), limit);
+  return travel_cost(words, pool, position(from), position(to), from_bits(lengths << 16U),
+                     from_bits(lengths | 0xffffU));
 }
 
 }  // namespace droves::pathfinding

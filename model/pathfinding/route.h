@@ -6,6 +6,7 @@
 #include "model/pathfinding/nearest.h"
 #include "model/pathfinding/route_state.h"
 #include "model/pathfinding/search.h"
+#include "model/pathfinding/wide_bodies.h"
 
 namespace droves::pathfinding {
 
@@ -128,16 +129,17 @@ DROVES_INLINE Place next_aim(const NavGrid& grid, Tile from, Place goal, Route& 
 
 /// Returns whether a straight line leads from the last bend to `to`.
 DROVES_INLINE bool find_bends(const NavGrid& grid, SearchPool pool, Place from, Place to,
-                              float margin, Route& route) {
+                              FarGoal across, float margin, Route& route) {
   const Place aim = next_aim(grid, from.tile, to, route);
-  const PathSearch search(grid, pool, from.tile, aim.tile);
+  const PathSearch search(grid, pool, from.tile, aim.tile, across);
   const Path path = search.path();
   if (path.size() < 2) return true;
-  Smoother smoother(grid, path, from, aim, margin);
+  const Tile last = path.tile(path.size() - 1);
+  Smoother smoother(grid, path, from, last == aim.tile ? aim : Place{last}, margin);
   while (route.bends[Route::kBends - 1] == 0 && !smoother.is_done()) {
     const int32_t tiles = smoother.advance();
     if (tiles == 0) break;
-    if (smoother.is_done() && route.vias[0] == 0) return true;
+    if (smoother.is_done() && last == to.tile) return true;
     // A portal is only roughly on the way, so the walker will plan again before it gets there.
     const bool is_rough = smoother.is_done() || smoother.has_met_portal();
     append(route.bends, bend_at(grid, path.tile(smoother.reached())) |
@@ -148,59 +150,72 @@ DROVES_INLINE bool find_bends(const NavGrid& grid, SearchPool pool, Place from, 
   return false;
 }
 
-/// Where a wide body begins and ends on its own grid. It has none if it is squeezed in somewhere,
-/// or is as near to the goal as it can get without touching a wall.
-struct WideEnds {
-  bool exist = false;
-  Tile from;
-  Tile to;
+/// The next part of a route.
+struct Stretch {
+  const uint32_t* words;  ///< Of the grid that it is on.
+  Vec to;
+  bool is_whole = true;  ///< It ends at the route's end.
 };
 
-DROVES_CALLED WideEnds wide_ends(const uint32_t* words, Vec from, Vec goal) {
-  const NavGrid grid(words);
-  Tile start = grid.tile_at(from);
-  if (!grid.is_free(start)) {
-    const NearestTile found = nearest_tile(words, from, slack_of(grid), {});
-    if (!found.is_found()) return {};
-    start = unpack(found.tile);
-  }
-  if (grid.region(grid.tile_at(goal)) == grid.region(start))
-    return {true, start, grid.tile_at(goal)};
-  const Tile end = unpack(nearest_tile(words, goal, maths::infinity(),
-                                       {TileFilter::kInRegion, false, grid.region(start)})
-                              .tile);
-  const float least = length(grid.offset(grid.middle(end), goal));
-  return {length(grid.offset(from, goal)) > least + 1.5F * grid.tile_size().x, start, end};
+/// A wide body first walks to where it fits. It then keeps to its own grid, until it is as near to
+/// the goal as that allows.
+DROVES_CALLED Stretch wide_stretch(Maps maps, Vec from, Vec end, Vec goal, float reach) {
+  const NavGrid wide(maps.paths);
+  const NavGrid ground(maps.ground);
+  const NearestTile fit = nearest_fit(wide, from);
+  if (!fit.is_found()) return {maps.ground, end};
+  const Tile start = unpack(fit.tile);
+  const NearestTile found =
+      approach(wide, wide.spot_at(goal), reach_in_spots(wide, reach), wide.region(start));
+  if (!found.is_found()) return {maps.ground, end};
+  const Tile last = unpack(found.tile);
+  const bool fits = start == wide.tile_at(from);
+  if (fits && last == wide.tile_at(end)) return {maps.paths, end};
+  const float least = length(wide.offset(wide.middle(last), end));
+  if (start == last || FarGoal{goal, reach}.is_in_reach_from(wide, start) ||
+      (length(wide.offset(from, end)) <= least + wide.tile_size().x &&
+       maths::is_finite(line_cost(maps.ground, place_at(ground, from), place_at(ground, end), 0))))
+    return {maps.ground, end};
+  return {fits ? maps.paths : maps.ground, wide.middle(fits ? last : start), false};
 }
 
 }  // namespace detail
 
-/// Fills in the route's bends and flags, for two free positions in the same region.
-DROVES_CALLED void plan_route(Maps maps, Vec from, Vec goal, float radius, Route& route) {
-  const detail::WideEnds wide =
-      maps.paths != maps.ground ? detail::wide_ends(maps.paths, from, goal) : detail::WideEnds{};
-  const NavGrid grid(wide.exist ? maps.paths : maps.ground);
-  Place start = place_at(grid, from);
-  Place end = place_at(grid, goal);
+/// What a route is for. `end` is a free position in the walker's region: the goal, or a bank beside
+/// it.
+struct Errand {
+  Vec end;
+  Vec goal;
+  float reach = 0;
+  float radius = 0;
+};
+
+/// Fills in the route's bends and flags.
+DROVES_CALLED void plan_route(Maps maps, Vec from, const Errand& errand, Route& route) {
+  const detail::Stretch stretch =
+      maps.paths != maps.ground
+          ? detail::wide_stretch(maps, from, errand.end, errand.goal, errand.reach)
+          : detail::Stretch{maps.ground, errand.end};
+  const NavGrid grid(stretch.words);
+  const Place start = place_at(grid, from);
+  const Place end = place_at(grid, stretch.to);
   clear(route.bends);
-  if (wide.exist && !(wide.from == start.tile)) {
-    start = {wide.from};
-    append(route.bends, detail::bend_at(grid, wide.from));
-  }
-  const bool stops_short = wide.exist && !(wide.to == end.tile);
-  if (stops_short) end = {wide.to};
-  const float margin = detail::margin_for(grid, radius);
+  const float margin = detail::margin_for(grid, errand.radius);
   const bool is_direct = maths::is_finite(detail::direct_cost(grid, start, end, margin));
   if (is_direct) clear(route.vias);
   const bool arrives =
-      is_direct || detail::find_bends(grid, SearchPool(maps.pool), start, end, margin, route);
-  if (arrives && stops_short) append(route.bends, detail::bend_at(grid, wide.to));
+      is_direct ||
+      detail::find_bends(grid, SearchPool(maps.pool), start, end,
+                         far_goal(NavGrid(maps.ground), errand.goal, errand.reach), margin, route);
+  const NavGrid wide(maps.paths);
+  if (arrives && !stretch.is_whole)
+    append(route.bends, detail::bend_at(wide, wide.tile_at(stretch.to)));
 
   // A goal that stands still stays a detour to the end. One that moves is one while it is hidden.
-  const uint32_t tile = pack(NavGrid(maps.ground).tile_at(goal));
+  const uint32_t tile = pack(NavGrid(maps.ground).tile_at(errand.end));
   const bool was_detour =
       (route.goal & (Route::kTileMask | Route::kIsDetour)) == (tile | Route::kIsDetour);
-  route.goal = tile | Route::kIsSet | (arrives && !stops_short ? Route::kArrives : 0) |
+  route.goal = tile | Route::kIsSet | (arrives && stretch.is_whole ? Route::kArrives : 0) |
                (was_detour || !is_direct ? Route::kIsDetour : 0);
 }
 
@@ -215,26 +230,34 @@ DROVES_CALLED bool can_cut(const uint32_t* paths, Vec from, Vec bend, Vec after,
   return cost <= 1.01F * (line_cost(paths, start, turn, 0) + line_cost(paths, turn, end, 0));
 }
 
-/// The time on foot, in tiles at a pace of 1, to a goal or to a bank beside it. It is `kNoPath` if
-/// there is none, and may be if the time is above `limit`.
+/// The time on foot to a goal, in tiles at a pace of 1. If it stops at a bank, what is left counts
+/// as the fastest ground. It is `kNoPath` if there is no path, and may be if the time is above
+/// `limit`.
 DROVES_CALLED float travel_cost(const uint32_t* words, uint32_t* pool, Vec from, Vec goal,
-                                float limit) {
+                                float reach, float limit) {
   const NavGrid nav(words);
   constexpr float kFurthestBank = 8;
   const Place start = place_at(nav, nearest_free(nav, from));
-  Place end = place_at(nav, goal);
+  const Place target = place_at(nav, goal);
+  const auto beeline = [&](Place place) {
+    return length(offset_between(nav, place, target)) * nav.least_slowness();
+  };
   const uint32_t region = nav.region(start.tile);
-  if (!nav.is_free(end.tile)) {
-    const NearestTile bank = nearest_tile(words, goal, kFurthestBank * nav.tile_size().x,
-                                          {TileFilter::kInRegion, true, region});
-    if (bank.is_found()) end = place_at(nav, point_in(nav, bank, goal));
+  if (region == 0 || 0.99F * (beeline(start) - 2 * nav.least_slowness()) > limit) return kNoPath;
+  Place end = target;
+  if (nav.region(end.tile) != region) {
+    const float furthest =
+        nav.is_free(end.tile) ? reach : maths::max(reach, kFurthestBank * nav.tile_size().x);
+    const NearestTile bank =
+        nearest_tile(words, goal, furthest, {TileFilter::kInRegion, table::kOpaque, region});
+    if (!bank.is_found()) return kNoPath;
+    end = place_at(nav, point_in(nav, bank, goal));
   }
-  const float least = (length(offset_between(nav, start, end)) - 2) * nav.least_slowness();
-  if (region == 0 || nav.region(end.tile) != region || 0.99F * least > limit) return kNoPath;
   const float direct = detail::direct_cost(nav, start, end, 0.0625F);
-  if (maths::is_finite(direct)) return direct;
-  const PathSearch search(nav, SearchPool(pool), start.tile, end.tile);
-  return search.path().cost(search.path().size() - 1);
+  if (maths::is_finite(direct)) return direct + beeline(end);
+  const PathSearch search(nav, SearchPool(pool), start.tile, end.tile, far_goal(nav, goal, reach));
+  const uint32_t last = search.path().size() - 1;
+  return search.path().cost(last) + beeline({search.path().tile(last)});
 }
 
 }  // namespace droves::pathfinding

@@ -2,7 +2,7 @@
 // the sectors round both ends, and from portal to portal through the rest.
 #pragma once
 
-#include "model/pathfinding/nav_grid.h"
+#include "model/pathfinding/nearest.h"
 #include "model/pathfinding/search_pool.h"
 
 namespace droves::pathfinding {
@@ -66,22 +66,23 @@ class AStar {
  public:
   static constexpr uint32_t kOutOfRoom = 0xffffffffU;
 
-  DROVES_INLINE AStar(const uint32_t* words, Workspace space, Tile goal)
-      : nav_(words), space_(space), goal_(goal) {}
+  DROVES_INLINE AStar(const uint32_t* words, Workspace space, Tile goal, FarGoal across)
+      : nav_(words), space_(space), goal_(goal), across_(across) {}
 
   /// Returns the size of the path, which it leaves at the start of the workspace, or `kOutOfRoom`.
   DROVES_INLINE uint32_t run(Tile from) {
     for (uint32_t i = 0; i < space_.buckets(); ++i) bucket(i)[0] = 0;
     refine_round(from);
     const bool is_close = chebyshev(nav_.offset(from, goal_)) < 3 * table::kSectorSide;
-    is_close ? refine_round(goal_) : refine(goal_);
+    is_close || across_.reach != 0 ? refine_round(goal_) : refine(goal_);
     fine_nodes_ = nodes_;
     rate_ = kGreed * least_slowness_round(nav_.words(), from, goal_);
     const uint32_t last = page_of(goal_) + place_in_sector(goal_);
     const uint32_t first = page_of(from) + place_in_sector(from);
     for (relax(first, from, 0, first); waiting_ != 0 && nodes_ != kOutOfRoom;) {
       const uint32_t node = pop();
-      if (node == last) return trace_back(node);
+      if (node == last || across_.is_in_reach_from(nav_, unpack(links(node)[kTile])))
+        return trace_back(node);
       node < fine_nodes_ ? expand_tile(node) : expand_portal(node);
     }
     return nodes_ == kOutOfRoom ? kOutOfRoom : 0;
@@ -258,26 +259,30 @@ class AStar {
   const NavGrid nav_;
   const Workspace space_;
   const Tile goal_;
+  const FarGoal across_;
   float rate_ = 0;  ///< Of the estimate, for each tile that is left.
   uint32_t nodes_ = 0;
   uint32_t fine_nodes_ = kMostFineSectors * table::kSectorTiles;
   uint32_t waiting_ = 0;
 };
 
-DROVES_CALLED uint32_t run_search(const uint32_t* words, Workspace space, Tile from, Tile to) {
-  return AStar(words, space, to).run(from);
+DROVES_CALLED uint32_t run_search(const uint32_t* words, Workspace space, Tile from, Tile to,
+                                  FarGoal across) {
+  return AStar(words, space, to, across).run(from);
 }
 
 }  // namespace detail
 
-/// Finds a path between two free tiles, and holds a workspace for as long as it lives.
+/// Finds a path between two free tiles, which ends early on a tile from which `across` is in reach.
+/// It holds a workspace for as long as it lives.
 class PathSearch {
  public:
-  DROVES_INLINE PathSearch(const NavGrid& nav, SearchPool pool, Tile from, Tile to) : pool_(pool) {
+  DROVES_INLINE PathSearch(const NavGrid& nav, SearchPool pool, Tile from, Tile to, FarGoal across)
+      : pool_(pool) {
     for (bool is_large = chebyshev(nav.offset(from, to)) > 12 * table::kSectorSide;;
          is_large = true) {
       held_ = pool.acquire(is_large);
-      size_ = detail::run_search(nav.words(), pool.workspace(held_), from, to);
+      size_ = detail::run_search(nav.words(), pool.workspace(held_), from, to, across);
       if (size_ != detail::AStar::kOutOfRoom) return;
       pool.release(held_);
     }

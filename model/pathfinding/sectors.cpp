@@ -260,6 +260,7 @@ void measure_distances(PagedTable& table, uint32_t sector) {
       water[static_cast<size_t>(y + kRim)] |= (word & ~(word << 1U)) >> 31U << (x + kRim);
     }
   }
+  const uint32_t mask = (view.nav.body_width() == 1 ? 0x3fU : 7U) << table::kClearanceShift;
   const std::array<Bitmap, 3> clearances = distances_to(blocked);
   const std::array<Bitmap, 3> shores = distances_to(water);
   for (int32_t y = 0; y < view.size.y; ++y) {
@@ -270,7 +271,7 @@ void measure_distances(PagedTable& table, uint32_t sector) {
         bits |= (clearances[plane][row] >> (x + kRim) & 1U) << (table::kClearanceShift + plane) |
                 (shores[plane][row] >> (x + kRim) & 1U) << (table::kShoreShift + plane);
       }
-      view.put_bits({x, y}, 0x3fU << table::kClearanceShift, bits);
+      view.put_bits({x, y}, mask, bits & mask);
     }
   }
 }

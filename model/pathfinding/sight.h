@@ -38,27 +38,28 @@ struct RayHit {
 };
 
 /// With `from_wall`, a ray that begins in a blocked and opaque tile goes on through the rest of
-/// that wall.
-DROVES_INLINE RayHit cast_ray(const NavGrid& nav, Spot from, Spot to, bool from_wall) {
+/// that wall. `flag` is the bit of a tile's word that counts as opaque.
+DROVES_INLINE RayHit cast_ray(const NavGrid& nav, Spot from, Spot to, bool from_wall,
+                              uint32_t flag = table::kOpaque) {
+  const auto stops = [&](Tile tile) { return (nav.word(tile) & flag) != 0; };
   const uint32_t bits = nav.fraction_bits();
   detail::RayAxis x(from.x, to.x, nav.wraps ? nav.columns : 0, bits);
   detail::RayAxis y(from.y, to.y, nav.wraps ? nav.rows : 0, bits);
   if (x.left + y.left <= 1) return {};
-  bool in_wall =
-      from_wall && (~nav.word({x.tile, y.tile}) & (table::kBlocked | table::kOpaque)) == 0;
+  bool in_wall = from_wall && (~nav.word({x.tile, y.tile}) & (table::kBlocked | flag)) == 0;
   // Negative while the next edge that it meets runs north to south.
   int64_t lead = int64_t{x.to_edge} * y.length - int64_t{y.to_edge} * x.length;
   for (;;) {
     const bool across = y.left == 0 || (x.left != 0 && lead <= 0);
     const bool down = x.left == 0 || (y.left != 0 && lead >= 0);
-    bool is_stopped = across && down && !in_wall && nav.is_opaque({x.tile + x.step, y.tile}) &&
-                      nav.is_opaque({x.tile, y.tile + y.step});
+    bool is_stopped = across && down && !in_wall && stops({x.tile + x.step, y.tile}) &&
+                      stops({x.tile, y.tile + y.step});
     const Tile next{x.tile + (across ? x.step : 0), y.tile + (down ? y.step : 0)};
     x.left -= across ? 1 : 0;
     y.left -= down ? 1 : 0;
     if (!is_stopped) {
       if (x.left + y.left == 0) return {};
-      const bool is_opaque = nav.is_opaque(next);
+      const bool is_opaque = stops(next);
       is_stopped = is_opaque && !in_wall;
       in_wall = in_wall && is_opaque;
     }
@@ -82,8 +83,9 @@ DROVES_INLINE bool has_line_of_sight(const NavGrid& nav, Spot a, Spot b) {
 
 /// Whether nothing opaque keeps a walker from acting on a goal. What stands inside a wall can be
 /// reached through that wall.
-DROVES_CALLED bool has_line_of_reach(const uint32_t* table, Spot walker, Spot goal) {
-  return !cast_ray(NavGrid(table), goal, walker, true).is_stopped;
+DROVES_CALLED bool has_line_of_reach(const uint32_t* words, Spot walker, Spot goal,
+                                     uint32_t flag = table::kOpaque) {
+  return !cast_ray(NavGrid(words), goal, walker, true, flag).is_stopped;
 }
 
 }  // namespace droves::pathfinding

@@ -2,8 +2,8 @@
 // it pays for the pace of each tile that it crosses.
 #pragma once
 
+#include "model/extended.h"
 #include "model/pathfinding/nav_grid.h"
-#include "model/terrain.h"
 
 namespace droves::pathfinding {
 
@@ -33,10 +33,19 @@ struct AxisSweep {
   int32_t tile;
   int32_t tiles;
   float side;
-  float size;  ///< Of a tile.
+  float size;   ///< Of a tile.
+  float shift;  ///< As in `NavGrid`. The first tile then begins below 0.
+  bool wraps;
   bool met = false;
 
-  DROVES_INLINE float edge(int32_t number) const { return static_cast<float>(number) * size; }
+  DROVES_INLINE float edge(int32_t number) const {
+    const float place = (static_cast<float>(number) - shift) * size;
+    return wraps ? place : maths::clamped(place, 0, side);
+  }
+  DROVES_INLINE bool straddles_seam() const { return wraps && shift != 0 && tile == 0; }
+  DROVES_INLINE float in_world(float place) const {
+    return straddles_seam() && place < 0 ? (place + side < side ? place + side : 0) : place;
+  }
   DROVES_INLINE int32_t next() const { return rest > 0 ? tile + 1 : tile - 1; }
 
   /// The share of the rest that is left before the next tile.
@@ -67,21 +76,23 @@ struct AxisSweep {
     met = !(met && at_wall == AtWall::Bounce);
   }
 
-  /// Its coordinate, nudged back into its tile if rounding has left it outside.
-  DROVES_INLINE float settled() const {
-    const float found = tile_along(at, side, static_cast<float>(tiles));
-    if (found == static_cast<float>(tile) && at >= 0 && at < side) return at + 0.0F;
+  /// Its coordinate, nudged back into its tile if rounding has left it in the one that was `found`.
+  DROVES_INLINE float settled(int32_t found) const {
+    if (found == tile && in_world(at) >= 0 && at < side) return in_world(at) + 0.0F;
     const float margin = side * 0x1p-21F;
-    return at < 0.5F * (edge(tile) + edge(tile + 1)) ? edge(tile) + margin
-                                                     : edge(tile + 1) - margin;
+    return in_world(at < 0.5F * (edge(tile) + edge(tile + 1)) ? edge(tile) + margin
+                                                              : edge(tile + 1) - margin);
   }
 };
 
 DROVES_INLINE SweepResult sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, AtWall at_wall,
                                          float budget) {
   const Tile start = nav.tile_at(from);
-  AxisSweep x{from.x, by.x, start.x, nav.columns, nav.width, nav.tile_size().x};
-  AxisSweep y{from.y, by.y, start.y, nav.rows, nav.height, nav.tile_size().y};
+  const float shift = nav.is_open() ? 0 : nav.shift();
+  AxisSweep x{from.x, by.x, start.x, nav.columns, nav.width, nav.tile_size().x, shift, nav.wraps};
+  AxisSweep y{from.y, by.y, start.y, nav.rows, nav.height, nav.tile_size().y, shift, nav.wraps};
+  if (x.straddles_seam() && 2 * x.at > x.side) x.at -= x.side;
+  if (y.straddles_seam() && 2 * y.at > y.side) y.at -= y.side;
   float gone = 0;
   float spent = 0;
   for (int32_t turns = 4 * (nav.columns + nav.rows) + 64; turns > 0; --turns) {
@@ -103,7 +114,8 @@ DROVES_INLINE SweepResult sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, A
       y.meet_edge(nav.is_free({x.tile, y.next()}), at_wall, x);
     }
   }
-  return {{x.settled(), y.settled()}, {}, gone, spent, x.met, y.met};
+  const Tile found = nav.tile_at({x.in_world(x.at), y.in_world(y.at)});
+  return {{x.settled(found.x), y.settled(found.y)}, {}, gone, spent, x.met, y.met};
 }
 
 }  // namespace detail

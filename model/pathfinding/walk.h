@@ -22,7 +22,8 @@ struct MoveRequest {
   float reach = 0;
   Vec low = {};  ///< The low part of the position that it starts from.
   float radius = 0;
-  bool reviews = false;  ///< It is its turn to check the way ahead.
+  bool may_change = false;  ///< Its map.
+  bool reviews = false;     ///< It is its turn to check the way ahead.
 };
 
 struct StepResult {
@@ -59,27 +60,42 @@ DROVES_INLINE Vec leg_between(const NavGrid& nav, Vec from, Vec to) {
   return {with_lap(to.x - from.x, lap.x, nav.width), with_lap(to.y - from.y, lap.y, nav.height)};
 }
 
-/// Names the four sectors round a position, and sums up their walls.
-DROVES_INLINE uint32_t checksum_round(const NavGrid& nav, Tile tile) {
-  constexpr int32_t kHalf = table::kSectorSide / 2;
-  const Tile corner{(tile.x + kHalf) / table::kSectorSide, (tile.y + kHalf) / table::kSectorSide};
+/// Sums up the walls of the sectors round one, and of up to three more towards a goal. The top 18
+/// bits of the result name that sector, as do those of `anchor`.
+DROVES_CALLED uint32_t checksum_round(const uint32_t* words, uint32_t anchor, Tile goal) {
+  constexpr int32_t kSide = table::kSectorSide;
+  const NavGrid nav(words);
+  const Tile first =
+      Tile{static_cast<int32_t>(anchor >> 14U & 0x1ffU), static_cast<int32_t>(anchor >> 23U)} *
+      kSide;
+  const Tile by = nav.offset(first, {goal.x & -kSide, goal.y & -kSide});
+  const auto low = [](int32_t offset) { return larger(smaller(offset, 0), -3 * kSide) - kSide; };
   uint32_t sum = 0;
-  for (uint32_t way = 0; way < 4; ++way) {
-    const Tile beside = nav.folded(corner * table::kSectorSide + diagonal(way));
-    if (nav.holds(beside)) sum += nav.sector(nav.sector_of(beside)).checksum();
+  for (int32_t y = low(by.y); y <= -low(-by.y); y += kSide) {
+    for (int32_t x = low(by.x); x <= -low(-by.x); x += kSide) {
+      const Tile tile = nav.folded(first + Tile{x, y});
+      if (nav.holds(tile)) sum += nav.sector(nav.sector_of(tile)).checksum();
+    }
   }
-  return static_cast<uint32_t>(corner.y << 9 | corner.x) << 14U | sum >> 18U;
+  return anchor >> 14U << 14U | sum >> 18U;
 }
 
-/// Drops a route if the map has changed round the walker, or if a wall now crosses its leg.
+DROVES_INLINE uint32_t anchor_at(Tile tile) {
+  return static_cast<uint32_t>(tile.y / table::kSectorSide << 9 | tile.x / table::kSectorSide)
+         << 14U;
+}
+
+/// Drops a route if the map has changed where the walker last looked, or if a wall now crosses its
+/// leg.
 DROVES_CALLED void review_route(const uint32_t* words, Vec from, Vec goal, Route& route) {
   const NavGrid nav(words);
-  const uint32_t now = checksum_round(nav, nav.tile_at(from));
-  const uint32_t differs = now ^ route.checksum;
-  route.checksum = now;
-  if (differs == 0) return;
+  const uint32_t anchor = anchor_at(nav.tile_at(from));
+  const bool has_changed =
+      checksum_round(words, route.checksum, unpack(route.goal)) != route.checksum;
+  if (!has_changed && (anchor ^ route.checksum) >> 14U == 0) return;
+  route.checksum = checksum_round(words, anchor, unpack(route.goal));
   const Vec aim = route.bends[0] != 0 ? position_of_bend(nav, route.bends[0]) : goal;
-  if (differs >> 14U == 0 ||
+  if (has_changed ||
       !maths::is_finite(line_cost(words, place_at(nav, from), place_at(nav, aim), 0)))
     route.goal &= ~Route::kIsSet;
 }
@@ -109,13 +125,17 @@ class Follower {
   /// The next point to go to. It is the end if the route has no bend.
   DROVES_INLINE Vec aim_from(Vec from) const {
     if (nav_.is_open()) return end_;
-    if ((route_.goal & Route::kIsSet) == 0) {
-      route_ = {.goal = route_.goal & ~Route::kArrives};
+    const bool is_fresh = (route_.goal & Route::kIsSet) == 0;
+    if (is_fresh) {
+      route_ = {.goal = route_.goal & ~Route::kArrives, .checksum = route_.checksum};
     } else if (route_.bends[0] != 0 && is_done_with_bend(from)) {
       pop_front(route_.bends);
     }
     if (route_.bends[0] == 0 && (route_.goal & Route::kArrives) == 0)
-      plan_route(maps_, from, end_, request_.radius, route_);
+      plan_route(maps_, from, {end_, request_.goal, request_.reach, request_.radius}, route_);
+    if (is_fresh && request_.may_change && route_.bends[0] != 0)
+      route_.checksum =
+          checksum_round(maps_.ground, anchor_at(nav_.tile_at(from)), unpack(route_.goal));
     return route_.bends[0] != 0 ? position_of_bend(nav_, route_.bends[0]) : end_;
   }
 
@@ -145,7 +165,11 @@ class Follower {
 /// Where a walker goes in order to act on a goal. Its x is negative if there is nowhere.
 DROVES_INLINE Vec end_for(const NavGrid& nav, Vec from, Vec goal, float reach) {
   if (nav.is_open()) return goal;
-  const uint32_t region = nav.region(nav.tile_at(from));
+  const Tile own = nav.tile_at(from);
+  if (far_goal(nav, goal, reach).is_in_reach_from(nav, own) &&
+      !maths::is_finite(line_cost(nav.words(), place_at(nav, from), place_at(nav, goal), 0)))
+    return point_in(nav, own, goal);
+  const uint32_t region = nav.region(own);
   if (region != 0 && nav.region(nav.tile_at(goal)) == region) return goal;
   const NearestTile bank =
       standpoint(nav, nav.spot_at(goal), reach_in_spots(nav, reach), TileFilter::kInRegion, region);
@@ -210,20 +234,21 @@ DROVES_INLINE StepResult walk_to(const NavGrid& nav, const Maps& maps, Vec from,
   return result;
 }
 
-/// For one that is cornered: a bend along a wall that is further from the threat, or else 0.
+/// For one that is cornered: the nearest bend along a wall that is further from the threat, or else
+/// 0.
 DROVES_CALLED uint32_t find_escape(const uint32_t* words, Vec from, Vec threat) {
-  constexpr int32_t kFurthest = 8;
   const NavGrid nav(words);
-  float best = length(nav.offset(threat, from)) + nav.tile_size().x;
+  const float least = length(nav.offset(threat, from)) + 2 * nav.tile_size().x;
+  int32_t shortest = 32;
   uint32_t escape = 0;
   for (uint32_t way = 0; way < 4; ++way) {
     Tile tile = nav.tile_at(from);
-    for (int32_t i = 0; i < kFurthest && nav.is_free(tile + straight(way)); ++i)
+    for (int32_t i = 0; i < shortest && nav.is_free(tile + straight(way)); ++i) {
       tile = nav.folded(tile + straight(way));
-    const float distance = length(nav.offset(threat, nav.middle(tile)));
-    if (distance <= best) continue;
-    best = distance;
-    escape = bend_at(nav, tile);
+      if (length(nav.offset(threat, nav.middle(tile))) <= least) continue;
+      shortest = i;
+      escape = bend_at(nav, tile);
+    }
   }
   return escape;
 }
@@ -270,6 +295,18 @@ DROVES_INLINE StepResult flee_or_wander(const NavGrid& nav, Vec from, const Move
   return {swept.position, maths::storable(heading), swept.length, intent, swept.low, swept.spent};
 }
 
+/// A wide body that is in a tight spot goes to where it fits before it flees or wanders.
+DROVES_INLINE StepResult leave_tight_spot(const NavGrid& nav, Vec from, Vec to,
+                                          const MoveRequest& request) {
+  const Vec by = nav.offset(from, to);
+  const float distance = maths::max(length(by), 0x1p-100F);
+  const Vec direction{by.x / distance, by.y / distance};
+  const SweepResult swept =
+      sweep(nav, from, direction, distance, AtWall::Slide, request.low, request.speed);
+  return {swept.position,           request.heading, swept.length,
+          direction * swept.length, swept.low,       swept.spent};
+}
+
 }  // namespace detail
 
 /// The step that an agent takes before collision avoidance. `nav` is the grid of `maps.ground`.
@@ -277,8 +314,17 @@ DROVES_INLINE StepResult walk(const NavGrid& nav, const Maps& maps, Vec from,
                               const MoveRequest& request, Route& route) {
   if (request.mode == MoveRequest::Mode::Stay) return {from, request.heading, 0, {}, request.low};
   from = nearest_free(nav, from);
-  return request.mode == MoveRequest::Mode::To ? detail::walk_to(nav, maps, from, request, route)
-                                               : detail::flee_or_wander(nav, from, request, route);
+  if (request.mode == MoveRequest::Mode::To)
+    return detail::walk_to(nav, maps, from, request, route);
+  NavGrid grid = nav;
+  if (maps.paths != maps.ground) {
+    const NavGrid wide(maps.paths);
+    const NearestTile fit = nearest_fit(wide, from);
+    if (fit.squared > 0)
+      return detail::leave_tight_spot(nav, from, point_in(wide, fit, from), request);
+    if (fit.is_found()) grid = wide;
+  }
+  return detail::flee_or_wander(grid, from, request, route);
 }
 
 }  // namespace droves::pathfinding

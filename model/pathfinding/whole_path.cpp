@@ -23,7 +23,7 @@ std::vector<Vec> whole_path(const Maps& maps, Vec from, Vec goal, float reach, f
   from = nearest_free(nav, from);
   const Vec end = detail::end_for(nav, from, goal, reach);
   if (end.x < 0 || !fits_through(NavGrid(maps.paths), from, goal, reach)) return {};
-  const MoveRequest request{.radius = radius};
+  const MoveRequest request{.goal = goal, .reach = reach, .radius = radius};
   const detail::Follower follower(nav, maps, request, route, end);
   follower.resume(from);
   std::vector<Vec> bends = {from};
@@ -37,7 +37,8 @@ std::vector<Vec> whole_path(const Maps& maps, Vec from, Vec goal, float reach, f
     if (is_cut) leg = leg * (swept.length / length(leg));
     from = is_cut ? swept.position : aim;
     bends.push_back(bends.size() == 1 && !nav.wraps ? from : bends.back() + leg);
-    if (route.bends[0] == 0) break;
+    if (route.bends[0] == 0 || far_goal(nav, goal, reach).is_in_reach_from(nav, nav.tile_at(from)))
+      break;
     pop_front(route.bends);
   }
   return bends;

@@ -79,20 +79,18 @@ actions.go = { to = [41.5, 4.5], when = "tick > 0 and not arrived", reach = 0, d
   EXPECT_NEAR(ticks_taken(1), 16, 1);
 }
 
-TEST_P(Changes, AWideBodyTakesTheGapThatItFits) {
-  Outing run = start(R"-(
-world.size = [30, 30]
-terrain = { tile = 1, blocked = "floor(x) == 15 and floor(y) != 3 and (y < 22 or y > 26)" }
-[kinds.beast]
-start = 2
-place = ["8.5 + 2 * index", 3.5]
-radius = "if(id == 0, 1.4, 0.3)"
-vars.lowest = 0
-actions.go = { to = ["22.5 + 5 * id", 3.5], reach = 0 }
-rules = [{ do = "lowest = max(lowest, y)" }]
-)-");
-  EXPECT_THAT(run.tick(70).all("beast", "x"), ElementsAre(22.5F, 27.5F));
-  EXPECT_THAT(run.all("beast", "lowest"), ElementsAre(FloatNear(24, 0.6F), FloatNear(3.5F, 0.4F)));
+TEST_P(Changes, ADoorThatOpensNearbyIsNoticedWithinEightTicks) {
+  for (const double opens : {1, 5, 9, 14, 25, 33}) {
+    Outing run = start(R"-(
+params.opens = 0
+world = { size = [40, 90], vars.open = 0, rules = [{ do = "open = tick >= opens" }] }
+terrain = { tile = 1, blocked = "floor(x) == 20 and y < 88 and not (floor(y) == 5 and world.open)" }
+kinds.man = { start = 1, place = [18.5, 5.5], actions.go = { to = [22.5, 5.5], reach = 0 } }
+)-",
+                       {{"opens", opens}});
+    // It goes the long way, comes back, and has 4 more to go.
+    EXPECT_EQ(run.tick(2 * static_cast<uint32_t>(opens + 9) + 4).first("man", "x"), 22.5F) << opens;
+  }
 }
 
 TEST_P(Changes, AWallStopsARulesStepButNotItsPlacing) {

@@ -29,6 +29,27 @@ TEST_P(Purpose, ASenseCanPickTheNearestOnFoot) {
   EXPECT_EQ(run.first("crow", "drank_at"), 0);
 }
 
+TEST_P(Purpose, WhatIsInReachOfTheBankIsNearOnFootWhereverTheFordIs) {
+  for (const double ford : {18, 99}) {
+    Outing run = start(R"-(
+params.ford = 0
+world.size = [40, 20]
+terrain = { tile = 1, blocked = "x > 10 and x < 12 and y < ford", opaque = false }
+[kinds.well]
+start = 2
+place = ["if(index, 5, 12.5)", "if(index, 15, 2.5)"]
+[kinds.fox]
+start = 1
+place = [4, 2.5]
+vars.drank_at = 0
+senses.water = { of = "well", within = 99, by = "walk" }
+actions.drink = { target = "water", reach = 3, do = "drank_at = target.x" }
+)-",
+                       {{"ford", ford}});
+    EXPECT_EQ(run.tick(7).first("fox", "drank_at"), 12.5F) << ford;
+  }
+}
+
 TEST_P(Purpose, ADetourMayLeadOutOfTheSensesRange) {
   for (const double wells : {1, 2}) {
     Outing run = start(kWells, {{"wells", wells}});

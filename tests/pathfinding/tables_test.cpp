@@ -189,10 +189,13 @@ TEST(Edits, AThousandOfThemLeaveWalksNearShortestAndNobodyInAWall) {
     if (edit % 4 == 0) continue;
     course.editor.finish();
     for (Walker& walker : walkers) {
-      const StepResult step =
-          walk(course.nav(), course.maps(), walker.at,
-               {.mode = Mode::To, .speed = 1, .goal = walker.goal, .reviews = edit % 8 == 1},
-               walker.route);
+      const StepResult step = walk(course.nav(), course.maps(), walker.at,
+                                   {.mode = Mode::To,
+                                    .speed = 1,
+                                    .goal = walker.goal,
+                                    .may_change = true,
+                                    .reviews = edit % 8 == 1},
+                                   walker.route);
       walker.at = step.position;
       ASSERT_TRUE(course.is_free(walker.at));
       if (step.moved > 0) continue;

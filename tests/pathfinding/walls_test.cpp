@@ -283,7 +283,7 @@ TEST(Explanations, NameTheWallAndGiveTheWholePath) {
   const auto of = [&](uint64_t id) {
     return explain(run.initial.scenario, run.engine->state(0), {"deer", id}).value();
   };
-  EXPECT_EQ(of(0).actions.at(0).unavailable, "the sense 'water' found nothing");
+  EXPECT_EQ(of(0).actions.at(0).unavailable, "the sense 'water' found nothing: no path leads to 1");
   EXPECT_THAT(of(0).actions.at(1).unavailable.value(),
               HasSubstr("there is no way to within reach"));
   EXPECT_TRUE(of(0).route.empty());
@@ -299,6 +299,12 @@ TEST(BadWalls, AreRefusedWithTheirLineAndCause) {
       {"[terrain]\n" + ant + "vars.v = 1\nblocked = \"v\"", "test.toml:6",
        "those that have a 'label'"},
       {ant + "pace = 2", "test.toml:4", "needs a [terrain] table"},
+      {"[terrain]\npace = \"0 / 0\"\n" + ant, "test.toml:2", "must be a finite number"},
+      {"[terrain]\ntile = 1\nblocked = \"x < 3\"\n" + ant + "radius = 7", "test.toml:7",
+       "at most 13 tiles wide"},
+      {"[terrain]\ntile = 4\nblocked = \"cell.wall\"\n[kinds.cell]\ngrid = 2\nvars.wall = 0\n" +
+           ant,
+       "test.toml:3", "a 'tile' of 2 or less"},
       {ant + "radius = -1", "test.toml:4", "cannot be -1"}};
   for (const auto& [text, where, cause] : cases) {
     EXPECT_THAT([&] { Outing(kRef, text); }, testing::ThrowsMessage<InputError>(testing::AllOf(

@@ -98,6 +98,24 @@ std::vector<Formula> place_on_free_tile(const Section& section, const TableSourc
   return place;
 }
 
+/// A tile reads only the cell at its centre, so walls on a finer grid would have holes.
+void check_cells_cover_tiles(Context& context, const TableSource& table) {
+  const Model& model = context.model;
+  for (const ExprId id : model.exprs.nodes_of({table.condition, table.opaque})) {
+    const Expr& node = model.exprs[id];
+    if (node.form != Form::Slot || node.subject.who != Who::Target) continue;
+    const Kind& cells = model.kinds[node.subject.which];
+    const float tile = context.terrain->width / static_cast<float>(model.tile_columns);
+    const float side = value_at_load(context, cells.grid.value().side).value_or(tile);
+    if (side >= 0.95F * tile) continue;
+    context.diagnostics.error(model.sites[table.site].location,
+                              "the grid '{}' has cells of {}, and the terrain has tiles of {}, so "
+                              "its walls would have holes. Give the terrain a 'tile' of {} or less",
+                              cells.name, side, tile, side);
+    return;
+  }
+}
+
 /// A newborn is moved to a free tile once it has its coordinates and the labels that its map reads,
 /// so those are set as early as they can be.
 void place_first(const Context& context, Kind& kind) {
@@ -181,12 +199,14 @@ void finish_maps(Context& context) {
   Model& model = context.model;
   for (KindId id = 0; id < model.kinds.size(); ++id) {
     Kind& kind = model.kinds[id];
-    if (kind.nav && kind.radius && goes_to_goals(kind))
+    if (kind.nav && kind.radius)
       kind.nav->paths = tables_by_width(context, id, kind.nav->ground, *kind.radius);
   }
   std::vector<ExprId> roots;
-  for (const TableSource& table : model.tables)
+  for (const TableSource& table : model.tables) {
     roots.insert(roots.end(), {table.condition, table.pace, table.opaque});
+    if (table.type == TableSource::Type::NavGrid) check_cells_cover_tiles(context, table);
+  }
   for (const ExprId id : model.exprs.nodes_of(roots)) {
     const Expr& node = model.exprs[id];
     if (node.form == Form::WorldVar) model.map_inputs.vars.push_back(node.index);
