@@ -129,6 +129,10 @@ class Cpu final : public CpuDevice {
   }
 
   void find_plans(const PlanJob& job, Columns columns, Extent rows) override {
+    each_row(rows.get().end, 300, [&](uint32_t row) { Planner(job, columns.data(), row).run(); });
+  }
+
+  void walk(const WalkJob& job, Columns columns, Extent rows) override {
     const uint32_t count = rows.get().end;
     parallel_.for_each_chunk({0, count}, 16, count, 300, [&](Worker /*worker*/, Rows some) {
       walk_rows(job, columns.data(), some);

@@ -53,6 +53,7 @@ struct SteerRows {
   Extent rows;
   uint32_t* const* columns;
   WalkJob job;
+  uint32_t unused = 0;  ///< In place of padding.
 
   DROVES_DEVICE void operator()(const Block& block) const {
     each_row(block, rows, [&](uint32_t row) { CrowdWalker<true>(job, columns, row).run(); });

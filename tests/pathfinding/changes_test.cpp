@@ -11,7 +11,7 @@ using testing::FloatNear;
 using Changes = OnHostBackEnds;
 INSTANTIATE_TEST_SUITE_P(On, Changes, testing::Range(0, 3));
 
-constexpr std::string_view kGate = R"-(
+constexpr std::string_view kGatehouse = R"-(
 labels.sides = ["friend", "foe"]
 world = { size = [40, 20], vars.open = 0, rules = [{ do = "open = tick >= 10" }] }
 terrain = { tile = 1, blocked = "floor(x) == 20 and (floor(y) != 17 or not world.open)" }
@@ -26,7 +26,7 @@ guard = { is = "goer", blocked = "floor(x) == 20 and (floor(y) != 17 or side == 
 )-";
 
 TEST_P(Changes, ADoorOpensAtTheCommitAndALabelIsAKey) {
-  Outing run = start(kGate);
+  Outing run = start(kGatehouse);
   EXPECT_THAT(run.tick(11).all("guest", "x"), Each(17.5F));
   EXPECT_THAT(run.all("guard", "x"), ElementsAre(23.5F, 17.5F));
   EXPECT_THAT(run.tick(2).all("guest", "x"), Each(testing::Gt(18)));

@@ -278,7 +278,7 @@ TEST_P(Crowds, AWalkerThatIsAloneStopsAtItsReach) {
 constexpr std::string_view kGate = R"-(
 params = { units = 100, girth = 0.4, stride = 0.2, guards = 0 }
 world.size = 40
-terrain = { tile = 1, blocked = "x > 20 and x < 21 and not (y > 20 and y < 21)" }
+terrain = { tile = 1, blocked = "x > 20 and x < 21 and not (y > 20 and y < 20 + ceil(2 * girth))" }
 kinds.guard = { start = "guards", radius = 0.5, place = [20.5, 20.5] }
 [kinds.unit]
 start = "units"
@@ -293,9 +293,8 @@ actions.rest = { do = "idle = 1" }
 TEST_P(Crowds, NobodyGivesUpInAQueueThatMoves) {
   // Each passes in the time that it takes to walk four radii, and the way is under 40 long.
   EXPECT_THAT(start(kGate).tick(100 * 8 + 200).all("unit", "x"), testing::IsEmpty());
-  // Wider than the gate, they take twice as long for their size.
   Outing slow = start(kGate, {{"units", 20}, {"girth", 0.8}, {"stride", 0.05}});
-  EXPECT_THAT(slow.tick(20 * 128 + 800).all("unit", "x"), testing::IsEmpty());
+  EXPECT_THAT(slow.tick(20 * 64 + 800).all("unit", "x"), testing::IsEmpty());
 }
 
 TEST_P(Crowds, AQueueThatNeverMovesGivesUp) {

@@ -11,8 +11,9 @@ using Mode = MoveRequest::Mode;
 
 Table wide_table(const Course& course, uint32_t width) {
   const NavGrid ground = course.nav();
-  NavEditor editor({static_cast<uint32_t>(ground.columns), static_cast<uint32_t>(ground.rows),
-                    ground.width, ground.height, ground.wraps, false, true, width});
+  NavEditor editor(NavShape{static_cast<uint32_t>(ground.columns),
+                            static_cast<uint32_t>(ground.rows), ground.width, ground.height,
+                            ground.wraps, false, true, width});
   for (uint32_t sector = 0; sector < ground.sector_count(); ++sector) editor.follow(ground, sector);
   editor.finish();
   return editor.table().release();

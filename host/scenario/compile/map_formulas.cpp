@@ -2,6 +2,7 @@
 
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/terrain.h"
+#include "host/terrain/ground.h"
 #include "model/pathfinding/nav_editor.h"
 #include "model/precision.h"
 #include "model/tile_reader.h"

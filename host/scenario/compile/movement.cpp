@@ -112,7 +112,7 @@ void check_cells_cover_tiles(Context& context, const TableSource& table) {
                               "the grid '{}' has cells of {}, and the terrain has tiles of {}, so "
                               "its walls would have holes. Give the terrain a 'tile' of {} or less",
                               cells.name, side, tile, side);
-    return;
+    context.diagnostics.throw_if_failed();
   }
 }
 
