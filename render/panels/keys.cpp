@@ -39,7 +39,7 @@ void let_go(UiContext& context) {
 
 /// The first few are always on screen.
 constexpr size_t kKeysInStrip = 10;
-constexpr std::array<Key, 26> kKeys = {{
+constexpr std::array<Key, 27> kKeys = {{
     {"?", "all keys", "?", GLFW_KEY_F1, [](UiContext& context) { context.dialog = Dialog::Keys; }},
     {"Space", "play or pause", " ", 0, toggle_pause},
     {"Right", "step", ".", GLFW_KEY_RIGHT,
