@@ -103,10 +103,10 @@ class Gpu final : public GpuQueue {
   }
   void walk(const WalkJob& job, Columns columns, Extent rows) override {
     if (rows.rows.size() == 0) return;
-    if (job.bends)
-      return launch_on_rows(BuiltInKernel::steer,
-                            SteerRows{stable_extent(rows), table_of(columns), job});
-    launch_on_rows(BuiltInKernel::walk, WalkRows{stable_extent(rows), table_of(columns), job});
+    const WalkRows work{stable_extent(rows), table_of(columns), job};
+    if (job.bends) return launch_on_rows(BuiltInKernel::steer, SteerRows{work});
+    launch_on_rows(BuiltInKernel::walk, work);
+    if (job.route_words != 0) launch_on_rows(BuiltInKernel::route, RouteRows{work});
   }
   void grant(const GrantJob& job, Extent rows) override {
     launch_on_rows(BuiltInKernel::grant, GrantRows{stable_extent(rows), job});

@@ -42,19 +42,19 @@ struct WalkRows {
   uint32_t unused = 0;  ///< In place of padding.
 
   DROVES_DEVICE void operator()(const Block& block) const {
-    each_row(block, rows, [&](uint32_t row) { Walker(job, columns, row).run(); });
+    each_row(block, rows, [&](uint32_t row) { Walker(job, columns, row).run<false>(); });
+  }
+};
+
+/// The few steps that need a search, whose registers and stack the others are thus spared.
+struct RouteRows : WalkRows {
+  DROVES_DEVICE void operator()(const Block& block) const {
+    each_row(block, rows, [&](uint32_t row) { Walker(job, columns, row).run_deferred(); });
   }
 };
 
 /// Apart from `WalkRows`, so that neither pays for the other's registers and stack.
-struct SteerRows {
-  static constexpr uint32_t kThreads = kRowsPerBlock;
-
-  Extent rows;
-  uint32_t* const* columns;
-  WalkJob job;
-  uint32_t unused = 0;  ///< In place of padding.
-
+struct SteerRows : WalkRows {
   DROVES_DEVICE void operator()(const Block& block) const {
     each_row(block, rows, [&](uint32_t row) { CrowdWalker<true>(job, columns, row).run(); });
   }
@@ -65,7 +65,9 @@ struct SteerRows {
 template <class Work>
 inline constexpr uint32_t kLeastBlocks = 0;
 template <>
-inline constexpr uint32_t kLeastBlocks<SteerRows> = 65536 / 64 / kRowsPerBlock;
+inline constexpr uint32_t kLeastBlocks<WalkRows> = 65536 / 64 / kRowsPerBlock;
+template <>
+inline constexpr uint32_t kLeastBlocks<SteerRows> = kLeastBlocks<WalkRows>;
 
 struct GrantRows {
   static constexpr uint32_t kThreads = kRowsPerBlock;
@@ -84,6 +86,7 @@ struct GrantRows {
   X(interpret,  Interpret)                      \
   X(plan,       PlanRows)                       \
   X(walk,       WalkRows)                       \
+  X(route,      RouteRows)                      \
   X(steer,      SteerRows)                      \
   X(grant,      GrantRows)                      \
   X(sort_tiles, TaskBatch<SortTiles>)           \

@@ -102,13 +102,21 @@ class Walker {
   DROVES_INLINE Walker(const WalkJob& job, uint32_t* const* columns, uint32_t row)
       : job_(job), columns_(columns), row_(row) {}
 
+  /// Unless it may plan, it leaves a step that needs a plan to `run_deferred`.
+  template <bool kPlans = true>
   DROVES_INLINE void run() const {
     const auto mode = static_cast<pathfinding::MoveRequest::Mode>(columns_[job_.mode][row_]);
-    if (mode != pathfinding::MoveRequest::Mode::Stay) return follow_path(mode);
+    if (mode != pathfinding::MoveRequest::Mode::Stay) return follow_path<kPlans>(mode);
     if (job_.own.radius == kNoColumn) return;
     put(job_.to_x, job_.to_y, pair(job_.own.x, job_.own.y, row_));
     put(job_.to_low_x, job_.to_low_y, pair(job_.low_x, job_.low_y, row_));
     put(job_.own.intent_x, job_.own.intent_y, {});
+  }
+
+  DROVES_INLINE void run_deferred() const {
+    if (columns_[job_.mode][row_] != kDeferred) return;
+    columns_[job_.mode][row_] = static_cast<uint32_t>(pathfinding::MoveRequest::Mode::To);
+    follow_path<true>(pathfinding::MoveRequest::Mode::To);
   }
 
   /// The words of the map with which a step begins.
@@ -124,6 +132,8 @@ class Walker {
   }
 
  private:
+  static constexpr uint32_t kDeferred = 0xffffffffU;  ///< In place of a mode, between the two.
+
   DROVES_INLINE float number(ColumnId column, uint32_t row) const {
     return from_bits(columns_[column][row]);
   }
@@ -145,6 +155,7 @@ class Walker {
     return nav_grid_of(job_, columns_, world(), row_);
   }
 
+  template <bool kPlans>
   DROVES_HD void follow_path(pathfinding::MoveRequest::Mode mode) const {
     using pathfinding::Route;
     const pathfinding::MoveRequest request{
@@ -168,7 +179,11 @@ class Walker {
       if (i < words) word_of(route, i) = columns_[job_.route + i][row_];
     }
     const pathfinding::StepResult step =
-        walk(ground, maps, pair(job_.own.x, job_.own.y, row_), request, route);
+        pathfinding::walk<kPlans>(ground, maps, pair(job_.own.x, job_.own.y, row_), request, route);
+    if (step.is_deferred) {
+      columns_[job_.mode][row_] = kDeferred;
+      return;
+    }
     DROVES_UNROLL_ON_CPU
     for (uint32_t i = 0; i < Route::kWords; ++i) {
       if (i < words) columns_[job_.route + i][row_] = word_of(route, i);

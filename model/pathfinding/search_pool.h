@@ -50,10 +50,10 @@ class SearchPool {
     const uint32_t first = is_large ? shape().small : 0;
     const uint32_t count = is_large ? shape().large : shape().small;
     for (uint32_t nth = thread_hint() % count;; nth = nth + 1 < count ? nth + 1 : 0) {
-      if (exchange(first + nth, 1) == 0) return first + nth;
+      if (exchange<1>(first + nth) == 0) return first + nth;
     }
   }
-  DROVES_INLINE void release(uint32_t number) const { exchange(number, 0); }
+  DROVES_INLINE void release(uint32_t number) const { exchange<0>(number); }
 
   DROVES_INLINE Workspace workspace(uint32_t number) const {
     const Shape all = shape();
@@ -68,13 +68,19 @@ class SearchPool {
 
   DROVES_INLINE Shape shape() const { return {words_[0], words_[1], words_[2]}; }
 
-  DROVES_INLINE uint32_t exchange(uint32_t number, uint32_t value) const {
+  template <uint32_t kValue>
+  DROVES_INLINE uint32_t exchange(uint32_t number) const {
     uint32_t& lock = words_[size_t{kLine} * (1 + number)];
 #ifdef __CUDA_ARCH__
-    __threadfence();
-    return atomicExch(&lock, value);
+    uint32_t old = 0;
+    if constexpr (kValue != 0) {
+      asm volatile("atom.acquire.gpu.exch.b32 %0, [%1], 1;" : "=r"(old) : "l"(&lock) : "memory");
+    } else {
+      asm volatile("atom.release.gpu.exch.b32 %0, [%1], 0;" : "=r"(old) : "l"(&lock) : "memory");
+    }
+    return old;
 #else
-    return std::atomic_ref(lock).exchange(value, std::memory_order_acq_rel);
+    return std::atomic_ref(lock).exchange(kValue, std::memory_order_acq_rel);
 #endif
   }
 

@@ -32,7 +32,8 @@ struct StepResult {
   float moved = 0;
   Vec intent = {};  ///< The first straight part of the step, for collision avoidance.
   Vec low = {};
-  float spent = 0;  ///< Of its speed.
+  float spent = 0;           ///< Of its speed.
+  bool is_deferred = false;  ///< It needs a plan, which it may not make. The rest means nothing.
 };
 
 /// Whether nothing opaque stands between a walker and its goal.
@@ -122,7 +123,9 @@ class Follower {
       review_route(maps_.ground, from, end_, route_);
   }
 
-  /// The next point to go to. It is the end if the route has no bend.
+  /// The next point to go to. It is the end if the route has no bend. Its x is negative if that
+  /// would take a plan, and it may not make one.
+  template <bool kPlans = true>
   DROVES_INLINE Vec aim_from(Vec from) const {
     if (nav_.is_open()) return end_;
     const bool is_fresh = (route_.goal & Route::kIsSet) == 0;
@@ -131,11 +134,13 @@ class Follower {
     } else if (route_.bends[0] != 0 && is_done_with_bend(from)) {
       pop_front(route_.bends);
     }
-    if (route_.bends[0] == 0 && (route_.goal & Route::kArrives) == 0)
+    if (route_.bends[0] == 0 && (route_.goal & Route::kArrives) == 0) {
+      if (!kPlans) return {-1, -1};
       plan_route(maps_, from, {end_, request_.goal, request_.reach, request_.radius}, route_);
-    if (is_fresh && request_.may_change && route_.bends[0] != 0)
-      route_.checksum =
-          checksum_round(maps_.ground, anchor_at(nav_.tile_at(from)), unpack(route_.goal));
+      if (is_fresh && request_.may_change && route_.bends[0] != 0)
+        route_.checksum =
+            checksum_round(maps_.ground, anchor_at(nav_.tile_at(from)), unpack(route_.goal));
+    }
     return route_.bends[0] != 0 ? position_of_bend(nav_, route_.bends[0]) : end_;
   }
 
@@ -177,6 +182,7 @@ DROVES_INLINE Vec end_for(const NavGrid& nav, Vec from, Vec goal, float reach) {
 }
 
 /// Follows the route, and stops half of `reach` short of the goal if no wall is between them.
+template <bool kPlans>
 DROVES_INLINE StepResult walk_to(const NavGrid& nav, const Maps& maps, Vec from,
                                  const MoveRequest& request, Route& route) {
   StepResult result{from, request.heading, 0, {}, request.low};
@@ -191,7 +197,8 @@ DROVES_INLINE StepResult walk_to(const NavGrid& nav, const Maps& maps, Vec from,
   Vec bearing;
   for (uint32_t legs = 0, bumps = 0;
        legs < kLegsPerStep && bumps < 2 && result.spent < request.speed; ++legs) {
-    const Vec aim = follower.aim_from(result.position);
+    const Vec aim = follower.aim_from<kPlans>(result.position);
+    if (!kPlans && aim.x < 0) return {.position = from, .is_deferred = true};
     const bool is_last = route.bends[0] == 0;
     const Vec leg = leg_between(nav, result.position, aim);
     const float distance = length(leg);
@@ -310,12 +317,13 @@ DROVES_INLINE StepResult leave_tight_spot(const NavGrid& nav, Vec from, Vec to,
 }  // namespace detail
 
 /// The step that an agent takes before collision avoidance. `nav` is the grid of `maps.ground`.
+template <bool kPlans = true>
 DROVES_INLINE StepResult walk(const NavGrid& nav, const Maps& maps, Vec from,
                               const MoveRequest& request, Route& route) {
   if (request.mode == MoveRequest::Mode::Stay) return {from, request.heading, 0, {}, request.low};
   from = nearest_free(nav, from);
   if (request.mode == MoveRequest::Mode::To)
-    return detail::walk_to(nav, maps, from, request, route);
+    return detail::walk_to<kPlans>(nav, maps, from, request, route);
   NavGrid grid = nav;
   if (maps.paths != maps.ground) {
     const NavGrid wide(maps.paths);

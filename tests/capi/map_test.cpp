@@ -63,6 +63,8 @@ TEST_P(TheMap, AWallOnAWalkerMovesItAndIsSavedAndReplayed) {
   sim.set_option(DROVES_OPTION_RECORD_INPUTS, 1);
   sim.step(4);
   sim.set_blocked(4.5F, 2.5F, true);
+  EXPECT_TRUE(sim.is_blocked(4.5F, static_cast<float>(sim.get("dog", 0, "y"))));
+  sim.step(1);
   EXPECT_FALSE(sim.is_blocked(static_cast<float>(sim.get("dog", 0, "x")),
                               static_cast<float>(sim.get("dog", 0, "y"))));
   sim.set_blocked(4.5F, 5.5F, true);
@@ -71,7 +73,7 @@ TEST_P(TheMap, AWallOnAWalkerMovesItAndIsSavedAndReplayed) {
   resumed.restore(sim.save());
   Sim replayed(data_file("yard.toml").c_str());
   replayed.play_inputs(sim.take_inputs());
-  replayed.step(7);
+  replayed.step(8);
   for (Sim* each : {&sim, &resumed, &replayed}) each->step(12);
   EXPECT_EQ(resumed.hash(), sim.hash());
   EXPECT_EQ(replayed.hash(), sim.hash());

@@ -26,6 +26,22 @@ class EmittedPtx(ProgramTest):
                     self.assertLessEqual(max(map(int, re.findall(r"(\d+) registers", report))), 96)
                     self.assertEqual(set(re.findall(r"(\d+) bytes (?:spill|stack)", report)), {"0"})
 
+    def test_an_ordinary_step_takes_64_registers_and_256_bytes_of_stack(self):
+        nvcc = os.path.join(os.path.dirname(os.environ["PTXAS"]), "nvcc")
+        flags = ["-std=c++20", "--fmad=false", "-cubin", "-arch=sm_90", "-Xptxas=-v", f"-I{ROOT}"]
+        report = subprocess.check_output(
+            [nvcc, *flags, ROOT / "kernels/cuda/kernels.cu"],
+            cwd=self.folder,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        for kernel in ("walk", "steer"):
+            used = re.search(
+                rf"function '{kernel}'.*?(\d+) bytes stack.*?(\d+) registers", report, re.DOTALL
+            )
+            self.assertLessEqual(int(used[1]), 256, kernel)
+            self.assertLessEqual(int(used[2]), 64, kernel)
+
     def test_the_modules_do_not_depend_on_params(self) -> None:
         self.droves("check bench --emit-ptx 'deep/er/a b'")
         self.droves("check bench --set n=77 --emit-ptx other")

@@ -32,6 +32,7 @@ void RaceDetector::begin_launch() {
 
 void RaceDetector::begin_warp(std::uint32_t block, std::uint32_t warp) {
   warp_start_ = ++now_;
+  held_ = {};
   turns_.push_back({now_, block, warp});
 }
 

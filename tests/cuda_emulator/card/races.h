@@ -2,7 +2,8 @@
 //
 // Blocks run one after another, and each warp runs alone until its block's next barrier. A clock
 // advances at each of those changes. So the time of an earlier access says whether it came from
-// another block, from before a barrier, from another warp or from this one.
+// another block, from before a barrier, from another warp or from this one. A word that is only
+// ever touched under one and the same lock has no race.
 #pragma once
 
 #include <array>
@@ -28,6 +29,7 @@ class Shadow {
   struct Word {
     std::uint32_t time;
     std::uint32_t seen;  ///< A bit for each Access.
+    std::uint32_t lock;  ///< The one that every access has held, or else 0.
     AccessRecord read, write;
   };
   struct StrongWord {
@@ -58,6 +60,8 @@ class RaceDetector {
   void pass_barrier() { barrier_ = ++now_; }
   void begin_warp(std::uint32_t block, std::uint32_t warp);
   void synchronise_lanes(Mask group, bool whole_warp);
+  /// A lane holds one lock at a time. 0 is none.
+  void hold(unsigned lane, std::uint32_t lock) { held_[lane] = lock; }
 
   template <Space kSpace>
   [[gnu::always_inline]] void track(Shadow& shadow, std::size_t index, Access access, unsigned lane,
@@ -67,9 +71,12 @@ class RaceDetector {
     if (word.time < (kGlobal ? launch_start_ : block_start_)) {
       word.time = now_;
       word.seen = 0;
+      word.lock = held_[lane];
     }
+    if (word.lock != held_[lane] || access == Access::NonCoherent) word.lock = 0;
     const std::uint32_t seen = word.seen;
-    if ((seen & conflicts(access)) != 0) check(shadow, index, access, lane, kSpace);
+    if ((seen & conflicts(access)) != 0 && word.lock == 0)
+      check(shadow, index, access, lane, kSpace);
     word.seen = seen | bit(access) | bit(sort_of(access));
     const AccessRecord current{now_, lane_bit(lane), line};
     AccessRecord& record = record_of(shadow, index, sort_of(access));
@@ -156,6 +163,7 @@ class RaceDetector {
   std::uint32_t warp_barrier_ = 0;
   /// A vector clock for each lane, for barriers among only some lanes of the running warp.
   std::array<std::array<std::uint32_t, kLanes>, kLanes> ordered_until_{};
+  std::array<std::uint32_t, kLanes> held_{};
   std::vector<Turn> turns_;
   std::uint64_t words_touched_ = 0;
   std::uint32_t most_atomics_ = 0;

@@ -1,6 +1,7 @@
 #include "tests/cuda_emulator/card/warp.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "tests/cuda_emulator/error.h"
 
@@ -32,6 +33,7 @@ void Warp::start(std::uint32_t index, unsigned lane_order) {
   live_ = kAllLanes >> (kLanes - std::min(kLanes, launch.threads - index * kLanes));
   waiting_ = at_barrier_ = 0;
   barrier_ = nullptr;
+  yielded_.clear();
   paths_.assign(1, {code.entry, live_});
 }
 
@@ -74,7 +76,10 @@ void Warp::run_path() {
 void Warp::run() {
   block.races.begin_warp(block.index, index_);
   try {
-    while (!paths_.empty()) run_path();
+    do {
+      for (const Path& path : std::exchange(yielded_, {})) schedule(path.lanes, path.pc);
+      while (!paths_.empty()) run_path();
+    } while (!yielded_.empty());
     if (waiting_ != 0) {
       const unsigned lane = first_lane(waiting_);
       pc_ = waiting_at_[lane] + 1;

@@ -109,6 +109,11 @@ class Warp {
     }
   }
   void exit(Mask mask);
+  /// These lanes go on only when no others can.
+  void give_way(Mask mask) {
+    suspend(mask);
+    yielded_.push_back({pc_, mask});
+  }
   /// Holds these lanes until all their members arrive, then calls the instruction's `inner`.
   void wait_for_members(const Instruction& instruction, Mask mask);
   /// The live lanes that this lane named at its latest warp-wide instruction.
@@ -148,6 +153,7 @@ class Warp {
   unsigned lane_order_ = 0;
   bool local_ready_ = false;
   std::vector<Path> paths_;  ///< The lowest is last.
+  std::vector<Path> yielded_;
   std::array<Mask, kLanes> members_{};
   std::array<std::uint32_t, kLanes> waiting_at_{};
   std::array<std::array<std::uint32_t, kLanes>, static_cast<int>(Special::Count)> special_{};

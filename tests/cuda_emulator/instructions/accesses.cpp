@@ -191,6 +191,27 @@ void update_atomically(Warp& warp, const Instruction& in, Mask mask) {
   });
 }
 
+/// An exchange that acquires takes a lock if it finds 0. A lane that does not gives way to the
+/// others.
+void try_lock(Warp& warp, const Instruction& in, Mask mask) {
+  std::array<std::uint32_t, kLanes> locks{};
+  for_lanes(mask, [&](unsigned lane) {
+    locks[lane] = warp.get(in.operands[kLastOperand], lane) + in.offset + 1;
+  });
+  update_atomically<std::uint32_t>(warp, in, mask);
+  Mask failed = 0;
+  for_lanes(mask, [&](unsigned lane) {
+    if (warp.get(in.operands[0], lane) == 0) return warp.block.races.hold(lane, locks[lane]);
+    failed |= lane_bit(lane);
+  });
+  if (failed != 0) warp.give_way(failed);
+}
+
+void unlock(Warp& warp, const Instruction& in, Mask mask) {
+  for_lanes(mask, [&](unsigned lane) { warp.block.races.hold(lane, 0); });
+  update_atomically<std::uint32_t>(warp, in, mask);
+}
+
 void convert_address(Warp& warp, const Instruction& in, Mask mask) {
   const std::byte* source = warp.lanes(in.operands[1]);
   write_lanes<std::uint64_t>(warp.lanes(in.operands[0]), mask,
@@ -245,6 +266,7 @@ Opcode load_or_store_opcode(Mnemonic& mnemonic) {
 }
 
 Opcode atomic_opcode(Mnemonic& mnemonic) {
+  const int order = mnemonic.take_any({"acquire", "release"});
   take_ordering(mnemonic);
   const Type type = mnemonic.type();
   const int update =
@@ -254,6 +276,8 @@ Opcode atomic_opcode(Mnemonic& mnemonic) {
       type,
       [&]<class T>(T) { return make_opcode(update_atomically<T>, {type, type}, Form::Atomic); });
   opcode.prototype.mode = update;
+  if (static_cast<Update>(update) == Update::Exchange && order >= 0 && type == Type::U32)
+    opcode.prototype.run = order == 0 ? try_lock : unlock;
   if (mnemonic.name == "red") opcode.types[0] = Type::None;
   if (static_cast<Update>(update) == Update::CompareAndSwap) opcode.types[2] = type;
   return opcode;

@@ -51,6 +51,13 @@ TEST_F(Faults, AMissingBarrier) {
   EXPECT_THAT(run("reverse_block", {2, 100, 400}, values, 1), ContainsRegex("race.*shared"));
 }
 
+TEST_F(Faults, ALockOrdersOnlyThoseWhoShareIt) {
+  const CUdeviceptr values = zeros(12);
+  EXPECT_EQ(run("count_under_lock", {2, 100}, values, 1), "");
+  EXPECT_EQ(download(values, 1)[0], 200);
+  EXPECT_THAT(run("count_under_lock", {2, 100}, values, 2), HasSubstr("race"));
+}
+
 TEST_F(Faults, SharedAndLocalMemoryHaveBounds) {
   EXPECT_THAT(run("reverse_block", {1, 100, 396}, zeros(400), 0), HasSubstr("dynamic shared"));
   restart();

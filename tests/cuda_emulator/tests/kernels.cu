@@ -31,6 +31,14 @@ KERNEL reverse_block(int* values, int faulty) {
   values[global_thread()] = staged[blockDim.x - 1 - threadIdx.x];
 }
 
+KERNEL count_under_lock(int* values, int locks) {
+  int* lock = values + 1 + global_thread() % locks;
+  for (int old = 1; old != 0;)
+    asm volatile("atom.acquire.gpu.exch.b32 %0, [%1], 1;" : "=r"(old) : "l"(lock) : "memory");
+  ++values[0];
+  asm volatile("{ .reg .b32 old; atom.release.gpu.exch.b32 old, [%0], 0; }" ::"l"(lock) : "memory");
+}
+
 KERNEL swap_lanes(int* values, unsigned pairing, int distance) {
   __shared__ int staged[32];
   staged[threadIdx.x] = threadIdx.x;
