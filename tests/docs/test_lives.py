@@ -69,6 +69,15 @@ class Village(ScenarioTest):
         self.assertGreater(found.finished["villager.drink"], 40)
         self.assertLess(found.idle["villager"], 40 * 240 * 3 * len(FEW) / 1000)
 
+    def test_nobody_acts_or_shelters_through_a_wall(self) -> None:
+        check = "during = 'world.faults += not clear(x, y, target.x, target.y)'"
+        lines = ["world.vars.faults = 0", "metrics.faults = 'world.faults'", "[kinds.villager]"]
+        lines += [f"actions.{name}.{check}" for name in ("chat", "greet", "queue", "take_cover")]
+        lines += ["more_rules = [{ do = 'world.faults += indoors and outside' }]"]
+        found = self.changed("\n".join(lines), rain_chance=0.6)
+        self.assertGreater(found.finished["villager.chat"], 0)
+        self.assertEqual(last(found.runs, "faults"), [0, 0])
+
     def test_the_greedy_pay_less(self) -> None:
         spent = [
             sum(last(self.changed(f"kinds.villager.vars.greed.start = {greed}").runs, "spent"))
