@@ -22,10 +22,13 @@ inline void walk_rows(const WalkJob& job, uint32_t* const* columns, Rows rows) {
       order[movers] = order[size - 1 - (i - movers)] = first + i;
       movers += columns[job.mode][first + i] != kStay ? 1 : 0;
     }
-    for (uint32_t i = 0; job.bends == 0 && job.ground.column != kNoColumn && i < movers; ++i)
-      Walker(job, columns, order[i]).each_first_read([](const uint32_t* word) {
-        hwy::Prefetch(word);
-      });
+    for (uint32_t i = 0; job.ground.column != kNoColumn && i < movers; ++i) {
+      const auto [own, pace, goal] = Walker(job, columns, order[i]).first_reads();
+      hwy::Prefetch(own);
+      if (job.bends != 0) continue;
+      hwy::Prefetch(pace);
+      hwy::Prefetch(goal);
+    }
     for (uint32_t i = size; i-- > 0;) {
       if (job.bends != 0) {
         CrowdWalker<false>(job, columns, order[i]).run();

@@ -120,15 +120,20 @@ class Walker {
   }
 
   /// The words of the map with which a step begins.
-  template <class Visit>
-  void each_first_read(Visit visit) const {
+  struct FirstReads {
+    const uint32_t* own;
+    const uint32_t* pace;
+    const uint32_t* goal;
+  };
+  DROVES_INLINE FirstReads first_reads() const {
     const pathfinding::NavGrid ground = nav();
-    const uint32_t* words = ground.words();
+    const uint32_t* tiles = ground.words() + pathfinding::table::kHeader;
     const uint32_t own = ground.index_of(ground.tile_at(pair(job_.own.x, job_.own.y, row_)));
     const uint32_t goal = ground.index_of(ground.tile_at(pair(job_.goal_x, job_.goal_y, row_)));
-    visit(words + pathfinding::table::kHeader + own);
-    visit(words + pathfinding::table::kHeader + goal);
-    if (ground.has_paces()) visit(words + words[pathfinding::table::kPaces] + own);
+    return {tiles + own,
+            ground.has_paces() ? ground.words() + ground.words()[pathfinding::table::kPaces] + own
+                               : tiles,
+            tiles + goal};
   }
 
  private:

@@ -132,6 +132,10 @@ struct KindLayout {
   /// The columns in `kRosterTable`, by those that they fill.
   std::map<ColumnId, ColumnId> roster;
 
+  /// By table, from Sense up to Move: the region of the tile that a walker's target is on.
+  std::map<uint32_t, ColumnId> regions;
+  ColumnId own_region = kNoColumn;  ///< A walker's, for as long.
+
   // Missing unless activity is counted.
   ColumnId former = kNoColumn;  ///< The action that it last gave up for another, plus 1.
   ColumnId changed_at = kNoColumn;

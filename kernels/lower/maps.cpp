@@ -80,6 +80,12 @@ MapReader ground_of(const Scope& agent) {
   return {agent.code, table_of(agent, agent.code.kind().nav.value().ground)};
 }
 
+/// Sensed kinds are gone through on each tick in any case. Those behind a link are not.
+bool reads_stored_regions(const Kind& kind, const Action& action) {
+  return action.move == Move::To && action.target && !kind.senses[*action.target].link &&
+         kind.nav.value().ground.tables.size() == 1;
+}
+
 }  // namespace
 
 Value table_of(const Scope& agent, const TableChoice& choice) {
@@ -108,24 +114,49 @@ Value banks_of(Builder& code, Value table, Point position, Value reach, Value wh
   const Value is_inland =
       (!MapReader::is_blocked(word)) &
       (map.in_tiles(reach) + 0.9F < MapReader::distance(word, table::kShoreShift));
-  return map.region(word, when & is_inland) |
+  return only_if(is_inland, map.region(word, when)) |
          map.ask(Query::Banks, when & !is_inland, position, reach);
 }
 
-Value can_reach(const Scope& keys, const Action& action, Value running) {
+void prepare_for_goals(std::deque<Builder>& builders, KindId id) {
+  const Kind& kind = builders[id].kind();
+  if (!kind.nav || !goes_to_goals(kind)) return;
+  std::vector<KindLayout>& layouts = builders[id].lowered.layout.kinds;
+  layouts[id].own_region = builders[id].keep(region_of({builders[id]}));
+  for (const Action& action : kind.actions) {
+    if (!reads_stored_regions(kind, action)) continue;
+    for (const Sense& aim : target_senses(kind, action)) {
+      const Scope target{builders[aim.of]};
+      const MapReader map(target.code, table_of(target, kind.nav->ground));
+      layouts[aim.of].regions[kind.nav->ground.tables.front()] =
+          target.code.keep(map.region(map.word(target.position())));
+    }
+  }
+}
+
+Value can_reach(const Scope& keys, const Action& action, Value running, Value when) {
   const Navigation& nav = keys.code.kind().nav.value();
-  const Scope quiet = keys.where(kFalse);
-  const Value has_goal = action.target ? nonzero(keys.target.ref) : kTrue;
-  const Point goal =
-      action.to ? select(running, quiet.at_choice().point(*action.to), quiet.point(*action.to))
-                : keys.target_position();
+  const Value has_goal = when & (action.target ? nonzero(keys.target.ref) : kTrue);
+  const auto goal_where = [&](Value wanted) {
+    Scope quiet = keys.where(kFalse);
+    if (action.to)
+      return select(running, quiet.at_choice().point(*action.to), quiet.point(*action.to));
+    quiet.target.ref = only_if(wanted, keys.target.ref);
+    return quiet.target_position();
+  };
   const MapReader map = ground_of(keys);
   const Value reach = map.reach_in_spots(at_least_zero(storable(keys.value(action.reach.expr))));
-  const Value region = region_of(keys);
-  const Value is_inside = same(region, map.region(map.word(goal, has_goal), has_goal));
+  const Value region = keys.code.get(keys.code.columns().own_region);
+  const Value region_there = reads_stored_regions(keys.code.kind(), action)
+                                 ? keys.of_target([&](const KindLayout& of) {
+                                     return of.regions.at(nav.ground.tables.front());
+                                   })
+                                 : map.region(map.word(goal_where(has_goal), has_goal), has_goal);
+  const Value is_outside = has_goal & !same(region, region_there);
   const Value has_path =
-      nonzero(region) & (is_inside | map.ask_packed(Query::HasStandpoint, has_goal & !is_inside,
-                                                    map.spot(goal), {reach, region}));
+      has_goal & nonzero(region) &
+      ((!is_outside) | map.ask_packed(Query::HasStandpoint, is_outside,
+                                      map.spot(goal_where(is_outside)), {reach, region}));
   if (nav.paths == nav.ground) return has_path;
   const Value paths = table_of(keys, nav.paths);
   const MapReader wide(keys.code, paths);
@@ -133,7 +164,7 @@ Value can_reach(const Scope& keys, const Action& action, Value running) {
       wide.ask(Query::WideRegion, !same(paths, table_of(keys, nav.ground)), keys.position());
   return has_path & (same(wide_region, {}) |
                      wide.ask_packed(Query::ComesNear, has_goal & has_path & nonzero(wide_region),
-                                     map.spot(goal), {reach, wide_region}));
+                                     map.spot(goal_where(has_goal)), {reach, wide_region}));
 }
 
 Value is_unobstructed(const Scope& agent, Point goal, Value when) {

@@ -2,6 +2,8 @@
 // two, and the rest call model/pathfinding/queries.h. They match cpu_ref/tick/maps.h.
 #pragma once
 
+#include <deque>
+
 #include "kernels/lower/scope.h"
 
 namespace droves::kernels {
@@ -13,9 +15,11 @@ Value table_of(const Scope& agent, const TableChoice& choice);
 Value region_of(const Scope& agent);
 /// The region from which a position can be acted on, where `when` holds: see `banks_of`.
 Value banks_of(Builder& code, Value table, Point position, Value reach, Value when);
+/// Stores the regions that `can_reach` will read for a kind. There is a builder for each kind.
+void prepare_for_goals(std::deque<Builder>& builders, KindId id);
 /// For a kind that walls can block: whether the "to" action with these keys can get within its
 /// reach.
-Value can_reach(const Scope& keys, const Action& action, Value running);
+Value can_reach(const Scope& keys, const Action& action, Value running, Value when);
 /// Whether `when` holds, and nothing opaque stands between the agent and a goal.
 Value is_unobstructed(const Scope& agent, Point goal, Value when);
 /// A `Form::Clear`.

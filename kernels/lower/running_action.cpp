@@ -31,7 +31,8 @@ void RunningAction::fix_target(const Scope& keys) const {
 Value RunningAction::has_path(uint32_t action) const {
   const Action& declared = code_.kind().actions[action];
   if (declared.move != Move::To || !code_.kind().nav) return kTrue;
-  return can_reach(keys(action), declared, runs(action));
+  const Value matters = runs(action) | (is_allowed(action, kFalse) & is_ready(action));
+  return can_reach(keys(action), declared, runs(action), matters);
 }
 
 Value RunningAction::is_allowed(uint32_t action, Value begun) const {

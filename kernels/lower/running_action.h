@@ -26,6 +26,7 @@ class RunningAction {
   Value runs_any(const Filter& counts) const;
   Value seated() const { return nonzero(get(Role::Seated)); }
   /// Whether walls leave a path to within reach of its goal.
+  /// It is worked out only if the action is running, or is otherwise free to begin.
   Value has_path(uint32_t action) const;
   /// By its `keep` where it has begun, and elsewhere by its `when`.
   Value is_allowed(uint32_t action, Value begun) const;

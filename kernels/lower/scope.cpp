@@ -114,10 +114,16 @@ std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, boo
 }
 
 /// An argument that is used only where `taken` holds. Only an aggregate is checked inside an
-/// expression, so only one needs to know that.
+/// expression, and only a ray is costly, so only those need to know that.
 Number arm_of(const Scope& scope, ExprId arm, Value taken, bool with_low_part) {
-  const bool checks = (scope.code.model.exprs.uses(arm) & uses::kAggregate) != 0;
-  return checks ? scope.where(taken).number(arm, with_low_part) : scope.number(arm, with_low_part);
+  const Model& model = scope.code.model;
+  const bool checks = (model.exprs.uses(arm) & uses::kAggregate) != 0;
+  if (!checks &&
+      std::ranges::count(model.tables, TableSource::Type::Sight, &TableSource::type) == 0)
+    return scope.number(arm, with_low_part);
+  Scope inner = checks ? scope.where(taken) : scope;
+  inner.needed = inner.needed & taken;
+  return inner.number(arm, with_low_part);
 }
 
 Number conditional(const Scope& scope, const Expr& expr, bool with_low_part) {

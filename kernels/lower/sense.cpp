@@ -328,6 +328,7 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+    if (round == 0) prepare_for_goals(preparations, kind);
     Builder& observer = options.on_gpu ? observers.emplace_back(lowered, kind) : preparations[kind];
     const std::vector<Sense>& senses = observer.kind().senses;
     Totals totals(observer.kind().sums.size(), kNoColumn);

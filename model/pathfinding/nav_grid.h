@@ -129,12 +129,8 @@ class NavGrid {
   /// For a body of width 1, the same as `tile_along`.
   DROVES_INLINE Tile tile_at(Vec position) const {
     if (is_open()) return {};
-    const auto along = [&](float scaled, int32_t count) {
-      const auto tile = static_cast<int32_t>(geometry::walled(scaled, 0x1p30F));
-      return tile < count ? tile : (wraps && shift() != 0 ? 0 : count - 1);
-    };
     const Vec scaled = in_tiles(position);
-    return {along(scaled.x, columns), along(scaled.y, rows)};
+    return {number_at(scaled.x, columns), number_at(scaled.y, rows)};
   }
 
   DROVES_INLINE bool holds(Tile tile) const {
@@ -254,6 +250,10 @@ class NavGrid {
   int32_t rows;
 
  private:
+  DROVES_INLINE int32_t number_at(float scaled, int32_t count) const {
+    const auto tile = static_cast<int32_t>(geometry::walled(scaled, 0x1p30F));
+    return tile < count ? tile : (wraps && shift() != 0 ? 0 : count - 1);
+  }
   DROVES_INLINE float number(table::Header field) const { return from_bits(words_[field]); }
 
   const uint32_t* words_;

@@ -24,7 +24,16 @@ class EmittedPtx(ProgramTest):
                         command, cwd=self.folder, stderr=subprocess.STDOUT, text=True
                     )
                     self.assertLessEqual(max(map(int, re.findall(r"(\d+) registers", report))), 96)
-                    self.assertEqual(set(re.findall(r"(\d+) bytes (?:spill|stack)", report)), {"0"})
+                    for kernel in report.split("Compiling entry function")[1:]:
+                        self.check_memory_of(kernel)
+
+    def check_memory_of(self, report):
+        """Only a kernel that calls a search of the map has a stack. Its own figures come first."""
+        sizes = [int(size) for size in re.findall(r"(\d+) bytes (?:spill|stack)", report)]
+        if "pathfinding" in report:
+            self.assertLessEqual(max(sizes[:3]), 128, report)
+        else:
+            self.assertEqual(set(sizes), {0}, report)
 
     def test_an_ordinary_step_takes_64_registers_and_256_bytes_of_stack(self):
         nvcc = os.path.join(os.path.dirname(os.environ["PTXAS"]), "nvcc")

@@ -278,7 +278,7 @@ TEST_P(Crowds, AWalkerThatIsAloneStopsAtItsReach) {
 constexpr std::string_view kGate = R"-(
 params = { units = 100, girth = 0.4, stride = 0.2, guards = 0 }
 world.size = 40
-terrain = { tile = 1, blocked = "x > 20 and x < 21 and not (y > 20 and y < 20 + ceil(2 * girth))" }
+terrain = { tile = 1, blocked = "x > 20 and x < 21 and not (y > 20 and y < 20 + round(2 * girth))" }
 kinds.guard = { start = "guards", radius = 0.5, place = [20.5, 20.5] }
 [kinds.unit]
 start = "units"

@@ -305,6 +305,7 @@ TEST(BadWalls, AreRefusedWithTheirLineAndCause) {
       {"[terrain]\ntile = 4\nblocked = \"cell.wall\"\n[kinds.cell]\ngrid = 2\nvars.wall = 0\n" +
            ant,
        "test.toml:3", "a 'tile' of 2 or less"},
+      {"[terrain]\nblocked = \"ground.opaque\"\n" + ant, "test.toml:2", "is not known yet"},
       {ant + "radius = -1", "test.toml:4", "cannot be -1"}};
   for (const auto& [text, where, cause] : cases) {
     EXPECT_THAT([&] { Outing(kRef, text); }, testing::ThrowsMessage<InputError>(testing::AllOf(

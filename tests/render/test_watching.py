@@ -11,7 +11,7 @@ PATH = (0xFF, 0xC9, 0x4D)
 WALLED = """\
 world = { size = 40, ground = "#a0a0a0" }
 terrain = { tile = 1, blocked = "floor(x) == 20 and y < 30" }
-kinds.ant = { start = 1, place = [19.5, 5], actions.go = { to = [21.125, 5] } }
+kinds.ant = { start = 1, place = [19.5, 5], actions.go = { to = [21.5, 5] } }
 """
 
 
@@ -255,7 +255,7 @@ class Inspector(WindowTest):
         window.point((1, 1))
         # Down beside the wall, and up again on its far side.
         self.shows_at(19.5, 20, PATH, 60)
-        self.shows_at(21.125, 20, PATH, 60)
+        self.shows_at(21.5, 20, PATH, 60)
 
     def test_the_camera_follows_the_selected_agent(self) -> None:
         window = self.view("pond.toml --set pace=0.5 --ticks 0")

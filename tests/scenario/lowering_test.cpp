@@ -367,10 +367,14 @@ TEST(RandomScenarios, StaySmallAndMostlyAlive) {
     const std::unique_ptr<Engine> engine = started(scenario, 100);
     uint64_t agents = 0;
     uint64_t cells = 0;
-    for (KindId kind = 0; kind < scenario.model->kinds.size(); ++kind)
-      (scenario.model->kinds[kind].name == "moss" ? cells : agents) += engine->count(0, kind);
+    uint64_t bricks = 0;
+    for (KindId kind = 0; kind < scenario.model->kinds.size(); ++kind) {
+      const std::string& name = scenario.model->kinds[kind].name;
+      (name == "moss" ? cells : (name == "masonry" ? bricks : agents)) += engine->count(0, kind);
+    }
     EXPECT_LE(agents, 320) << seed;
     EXPECT_LE(cells, 21 * 21) << seed;  // Nobody senses these, so they cost the reference little.
+    EXPECT_LE(bricks, 32 * 32) << seed;
     alive += agents > 0 ? 1 : 0;
   }
   EXPECT_GE(alive, 27);

@@ -176,7 +176,8 @@ ExprId read_movement(const Lowering& lowering, const Syntax& syntax, std::array<
   const TerrainMovement& movement = context.movement;
   const std::optional<Formula>& formula =
       name == "blocked" ? movement.blocked : (name == "pace" ? movement.pace : movement.opaque);
-  if (!formula && has_terrain(context) && !movement.is_known) {
+  if (!formula && has_terrain(context) && !movement.is_known &&
+      (name == "opaque" || context.symbols.top.child("terrain").has(name))) {
     return fail(
         lowering, syntax.name.offset,
         "'ground.{}' is not known yet: the terrain works out 'blocked', then 'pace', then 'opaque'",

@@ -130,8 +130,9 @@ class KindWriter {
     writer_.line(world_, spec_.occupies_moss ? "occupies = \"moss\"\n$unblocked" : "$going");
     // The reference looks at every pair of bodies.
     if (spec_.most <= 300)
-      writer_.maybe(30, own_,
-                    R"-(radius = "@{unit * @{0.1|0.3|1}|unit * ($share)|min(id, 1) * ($value)}"
+      writer_.maybe(
+          30, own_,
+          R"-(radius = "min(wide / 6, high / 6, @{unit * @{0.1|0.3|1}|unit * ($share)|min(id, 1) * ($value)})"
 layer = @{0|0|1|"id % 2"|"$value"})-");
     writer_.maybe(50, sensing_, R"-(turn = @{0|1|4|"$value"})-");
     writer_.maybe(60, own_, R"-(seats = @{2|3|2.5|"inf"|"$ticks"})-");

@@ -1,5 +1,7 @@
 #include "kernels/cuda/ptx/snippets.h"
 
+#include <fmt/format.h>
+
 #include <set>
 #include <sstream>
 
@@ -88,6 +90,13 @@ std::string Snippets::subroutines_for(std::string_view code) const {
   std::string all = globals_;
   for (const auto& [name, text] : subroutines_) {
     if (called.contains(name)) all += text;
+  }
+  // A function whose address is taken saves the registers that it uses. Otherwise its callers would
+  // spill theirs, whether or not they came to call it.
+  for (const std::string_view name : called) {
+    if (name.find("pathfinding") != std::string_view::npos &&
+        code.find(name) != std::string_view::npos)
+      all += fmt::format(".visible .global .u64 address{0} = {0};\n", name);
   }
   return all;
 }
