@@ -1,6 +1,7 @@
 #include "model/tile_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/random.h"
 
@@ -101,7 +102,14 @@ size_t TileReader::add_node(ExprId id) {
   for (size_t i = 0; i < node.args.size() && node.known == nullptr; ++i) {
     node.args[i] = add_node(expr.args[i]);
     reads_vars = reads_vars || !nodes_[node.args[i]].vars.empty();
+    node.varies_across |= nodes_[node.args[i]].varies_across;
+    node.varies_down |= nodes_[node.args[i]].varies_down;
   }
+  const bool is_place = expr.form == Form::Slot && expr.subject == Subject{};
+  const bool is_given = node.known != nullptr || expr.form == Form::WorldVar ||
+                        (expr.form == Form::Slot && !is_place);
+  node.varies_across |= is_given || (is_place && expr.index == kX);
+  node.varies_down |= is_given || (is_place && expr.index != kX);
   const MapInputs& all = model_.map_inputs;
   node.input = static_cast<size_t>(
       expr.form == Form::WorldVar
@@ -183,10 +191,16 @@ void TileReader::track_vars(Node& node) const {
 void TileReader::read(TileRect tiles) {
   size_ = static_cast<size_t>(tiles.end.x - tiles.first.x) *
           static_cast<size_t>(tiles.end.y - tiles.first.y);
+  const bool is_whole_row = tiles.end.y == tiles.first.y + 1 && size_ == model_.tile_columns;
+  const bool follows_one = std::exchange(has_whole_row_, is_whole_row) && is_whole_row;
   for (Node& node : std::span(nodes_).subspan(1)) {
+    if (follows_one && !node.varies_down) continue;
     const auto arg = [&](size_t nth) { return nodes_[node.args[nth]].values.data(); };
     if (node.expr->form == Form::Operation && node.known == nullptr) {
-      apply_to_row(node.expr->op, arg(0), arg(1), arg(2), std::span(node.values).first(size_));
+      const std::span values = std::span(node.values).first(size_);
+      const size_t different = is_whole_row && !node.varies_across ? 1 : size_;
+      apply_to_row(node.expr->op, arg(0), arg(1), arg(2), values.first(different));
+      std::ranges::fill(values.subspan(different), values.front());
     } else {
       read_leaf(node, tiles);
     }

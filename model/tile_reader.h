@@ -66,6 +66,9 @@ class TileReader {
     std::array<size_t, 3> args = {};
     const Table* known = nullptr;  ///< If the ground has a table of its values.
     size_t input = 0;
+    // What its value depends on. One that reads an input or a known table counts as both.
+    bool varies_across = false;
+    bool varies_down = false;
     std::vector<float> values;
     std::vector<uint32_t> vars;  ///< By tile, as `deciding_vars`. Empty if it reads none.
   };
@@ -81,8 +84,9 @@ class TileReader {
   std::vector<ExprId> roots_;
   std::vector<CellsUnderTiles> grids_;
   std::map<ExprId, size_t> places_;
-  std::vector<Node> nodes_;  ///< Each after its arguments. The first stands for a missing one.
-  size_t size_ = 0;          ///< Of the last read.
+  std::vector<Node> nodes_;     ///< Each after its arguments. The first stands for a missing one.
+  bool has_whole_row_ = false;  ///< The last read was of one.
+  size_t size_ = 0;             ///< Of the last read.
 };
 
 }  // namespace droves
