@@ -129,7 +129,8 @@ void SessionUi::ask_for_next_view() {
 void SessionUi::draw_top_bar() {
   const Model& model = context_.model();
   const Box title =
-      reserve({std::max(px(40), available_width() - px(560)), ImGui::GetFrameHeight()});
+      reserve({std::max(px(40), available_width() - px(context_.can_paint_walls() ? 610 : 560)),
+               ImGui::GetFrameHeight()});
   tooltip(model.about);
   draw_text_at(title.low + ImVec2(0, px(2)), model.name, kText, Font::Title, title.size().x);
   const float taken = text_size(model.name, Font::Title).x + px(14);
