@@ -132,10 +132,12 @@ class AStar {
     if (nav_.holds(tile)) page_of(tile, table::kSectorTiles);
   }
 
-  /// Its own sector, and the three beside the nearest corner of that.
+  /// Its own sector, and the three beside the nearest corner of that which is not on the map's
+  /// edge.
   DROVES_INLINE void refine_round(Tile tile) {
     const auto beyond = [&](uint32_t side) {
-      return nav_.folded(nav_.on_side(tile, side, 0) + straight(side));
+      const Tile next = nav_.folded(nav_.on_side(tile, side, 0) + straight(side));
+      return nav_.holds(next) ? next : nav_.on_side(tile, side ^ 2U, 0) + straight(side ^ 2U);
     };
     const Tile other{beyond((tile.x & 8) != 0 ? 0 : 2).x, beyond((tile.y & 8) != 0 ? 1 : 3).y};
     for (uint32_t i = 0; i < 4; ++i)

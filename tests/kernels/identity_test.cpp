@@ -38,12 +38,13 @@ TEST(Identity, BuiltInMindsAndClassicsOverMoreThanADay) {
   for (const std::string& name : kGridModels) expect_same_everywhere(scaled(name, 150), 100);
 }
 
-// Large camps that are quick to split, and a raid that empties one.
+// Large camps that are quick to breed and split, and a raid that empties one.
 TEST(Identity, TheFrontierThroughColoniesAndRuins) {
   const Overrides params = {{"camps", 2}, {"elbow_room", 4}, {"crowded", 12}, {"year", 6}};
   const InitialState initial = from_text(R"toml(
 extends = "frontier"
 events.raid = { at = "day == 5", where = "id == 0", do = "raid = 1" }
+kinds.camp.more_rules = [{ do = "fertility = 15" }]
 )toml",
                                          params);
   const ref::CoverageCounts ran = expect_same_everywhere(initial, 700).results.front().coverage;

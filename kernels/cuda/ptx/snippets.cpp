@@ -92,11 +92,17 @@ std::string Snippets::subroutines_for(std::string_view code) const {
     if (called.contains(name)) all += text;
   }
   // A function whose address is taken saves the registers that it uses. Otherwise its callers would
-  // spill theirs, whether or not they came to call it.
+  // spill theirs, whether or not they came to call it. These kernels are never launched.
   for (const std::string_view name : called) {
-    if (name.find("pathfinding") != std::string_view::npos &&
-        code.find(name) != std::string_view::npos)
-      all += fmt::format(".visible .global .u64 address{0} = {0};\n", name);
+    if (name.find("pathfinding") == std::string_view::npos ||
+        code.find(name) == std::string_view::npos)
+      continue;
+    all += fmt::format(
+        ".visible .entry address_of{0}(.param .u64 out)\n.maxnreg 96\n{{\n.reg .b64 %place, "
+        "%address;\n"
+        "ld.param.u64 %place, [out];\nmov.u64 %address, {0};\nst.global.u64 [%place], "
+        "%address;\nret;\n}}\n",
+        name);
   }
   return all;
 }

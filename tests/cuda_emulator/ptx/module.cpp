@@ -128,10 +128,6 @@ void Module::read_function(Lexer& lexer, bool is_kernel) {
 
 std::uint64_t Module::read_initial_value(Lexer& lexer, Type type) const {
   if (lexer.at_literal()) return lexer.literal(type);
-  if (functions.contains(lexer.peek())) {  // There are no indirect calls to use its address.
-    lexer.next();
-    return 0;
-  }
   const bool generic = lexer.accept("generic");
   if (generic) lexer.expect("(");
   const auto found = global_variables.find(lexer.peek());
