@@ -109,12 +109,12 @@ Value region_of(const Scope& agent) {
 
 Value banks_of(Builder& code, Value table, Point position, Value reach, Value when) {
   const MapReader map(code, table);
-  const Value word = map.word(position, when);
+  const Value word = map.word(position);
   // A line from another region crosses a tile that is blocked but not opaque.
   const Value is_inland =
       (!MapReader::is_blocked(word)) &
       (map.in_tiles(reach) + 0.9F < MapReader::distance(word, table::kShoreShift));
-  return only_if(is_inland, map.region(word, when)) |
+  return only_if(is_inland, map.region(word)) |
          map.ask(Query::Banks, when & !is_inland, position, reach);
 }
 

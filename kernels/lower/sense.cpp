@@ -115,7 +115,7 @@ class SenseLowering {
     const Value table = table_of(candidate_, observer_.code.kind().nav.value().ground);
     const Value reach = at_least_zero(storable(candidate_.value(sense_.walk_reach)));
     scan.own_regions = observer_.code.keep(region_of(observer_));
-    scan.their_regions = code.keep(banks_of(code, table, candidate_.position(), reach, kTrue));
+    scan.their_regions = code.keep(banks_of(code, table, candidate_.position(), reach, eligible_));
   }
 
   Value is_in_walking_range(const Scope& pair, Value passes) const {

@@ -211,12 +211,11 @@ class NavGrid {
   /// On the terrain's own tiles, whatever the body's width.
   DROVES_INLINE Spot spot_at(Vec position) const {
     const auto unit = static_cast<float>(1U << fraction_bits());
-    const auto along = [&](float scaled, int32_t count) {
-      const int32_t tiles = shift() != 0 && !wraps ? count - 1 : count;
-      return geometry::cell_at(scaled * unit, static_cast<uint32_t>(tiles) << fraction_bits());
-    };
-    return {along(position.x * number(table::kColumnsPerUnit), columns),
-            along(position.y * number(table::kRowsPerUnit), rows)};
+    const int32_t extra = shift() != 0 && !wraps ? 1 : 0;
+    return {geometry::cell_at(position.x * number(table::kColumnsPerUnit) * unit,
+                              static_cast<uint32_t>(columns - extra) << fraction_bits()),
+            geometry::cell_at(position.y * number(table::kRowsPerUnit) * unit,
+                              static_cast<uint32_t>(rows - extra) << fraction_bits())};
   }
   DROVES_INLINE Vec position_of(Spot spot) const {
     const float unit = 1 / static_cast<float>(1U << fraction_bits());

@@ -11,9 +11,29 @@ namespace droves::pathfinding {
 inline constexpr uint32_t kSeveralRegions = 0;
 inline constexpr uint32_t kNoRegion = 0xffffffffU;
 
+/// False if the sectors within so many tiles are sure to hold no other region.
+DROVES_INLINE bool may_have_other_region(const NavGrid& nav, Tile tile, int32_t tiles,
+                                         uint32_t region) {
+  const Tile first = tile + Tile{-tiles, -tiles};
+  const Tile last = tile + Tile{tiles, tiles};
+  if (tiles > table::kSectorSide / 2 || !nav.holds(first) || !nav.holds(last)) return true;
+  for (uint32_t corner = 0; corner < 4; ++corner) {
+    const uint32_t sector =
+        nav.sector_of({corner % 2 != 0 ? last.x : first.x, corner >= 2 ? last.y : first.y});
+    for (uint32_t i = nav.sector(sector).components(); i-- > 0;) {
+      if (nav.region_of(i * nav.sector_count() + sector) != region) return true;
+    }
+  }
+  return false;
+}
+
 /// The region from which a position can be acted on.
 DROVES_INLINE uint32_t banks_of(const NavGrid& nav, Vec position, float reach) {
-  uint32_t region = nav.region(nav.tile_at(position));
+  const Tile tile = nav.tile_at(position);
+  uint32_t region = nav.region(tile);
+  const Vec tiles = nav.in_tiles({reach, reach});
+  const auto furthest = static_cast<int32_t>(maths::min(maths::max(tiles.x, tiles.y), 99)) + 1;
+  if (region != 0 && !may_have_other_region(nav, tile, furthest, region)) return region;
   const Spot goal = nav.spot_at(position);
   const uint32_t range = reach_in_spots(nav, reach);
   if (region == 0) {
