@@ -97,15 +97,9 @@ Table nav_table(const Model& model, const Setup& setup, const Ground& ground,
 }
 
 uint32_t body_width_of(const Model& model, const Setup& setup, const TableSource& source) {
-  const auto radius = static_cast<float>(model.exprs.evaluate(source.condition, setup.params));
-  const float tile = setup.width / static_cast<float>(model.tile_columns);
-  if (2 * radius > (pathfinding::kWidestBody + 0.01F) * tile) {
-    throw InputError(model.sites[source.site].location,
-                     fmt::format("a walker among walls may be at most {} tiles wide, and a radius "
-                                 "of {} makes it {:g}. Give the terrain a larger 'tile'",
-                                 pathfinding::kWidestBody, radius, 2 * radius / tile));
-  }
-  return pathfinding::body_width(radius, tile);
+  return pathfinding::body_width(
+      static_cast<float>(model.exprs.evaluate(source.condition, setup.params)),
+      setup.width / static_cast<float>(model.tile_columns));
 }
 
 Table wide_table(const Model& model, const Setup& setup, const Ground& ground,

@@ -46,6 +46,22 @@ TileRect grown(TileRect rect, int32_t by) {
   return {rect.first + Tile{-by, -by}, rect.end + Tile{by, by}};
 }
 
+/// Whether no tile nearer than `half` is blocked. Clearances go only so far, so a large square is
+/// covered with several.
+bool is_clear_round(const NavGrid& ground, Tile tile, int32_t half) {
+  const int32_t each = std::min<int32_t>(half, table::kMostDistance);
+  const int32_t out = half - each;
+  for (int32_t y = -out; y < out + 2 * each - 1; y += 2 * each - 1) {
+    for (int32_t x = -out; x < out + 2 * each - 1; x += 2 * each - 1) {
+      const Tile at = ground.folded(tile + Tile{std::min(x, out), std::min(y, out)});
+      if (ground.clearance({std::clamp(at.x, 0, ground.columns - 1),
+                            std::clamp(at.y, 0, ground.rows - 1)}) < each)
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 uint32_t body_width(float radius, float tile_side) {
@@ -142,7 +158,7 @@ void NavEditor::follow(const NavGrid& ground, uint32_t sector) {
       for (const Tile by : {Tile{0, 0}, {-back, 0}, {0, -back}, {-back, -back}}) {
         const Tile under = ground.folded(Tile{x, y} + by);
         if (!ground.holds(under)) continue;
-        fits = fits && ground.clearance(under) >= half;
+        fits = fits && is_clear_round(ground, under, half);
         slowness = std::max(slowness, ground.slowness(under));
       }
       const uint32_t flags = (fits ? 0 : table::kBlocked) |

@@ -9,8 +9,8 @@
 
 namespace droves::pathfinding {
 
-/// The widest body, in tiles, for which a table can be made.
-inline constexpr uint32_t kWidestBody = 2 * table::kMostDistance - 1;
+/// In tiles. A wider body counts as this wide, since its table would take too long to make.
+inline constexpr uint32_t kWidestBody = 39;
 
 /// The width of the narrowest gap that a body passes through, in whole tiles.
 uint32_t body_width(float radius, float tile_side);

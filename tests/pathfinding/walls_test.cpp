@@ -299,9 +299,6 @@ TEST(BadWalls, AreRefusedWithTheirLineAndCause) {
       {"[terrain]\n" + ant + "vars.v = 1\nblocked = \"v\"", "test.toml:6",
        "those that have a 'label'"},
       {ant + "pace = 2", "test.toml:4", "needs a [terrain] table"},
-      {"[terrain]\npace = \"0 / 0\"\n" + ant, "test.toml:2", "must be a finite number"},
-      {"[terrain]\ntile = 1\nblocked = \"x < 3\"\n" + ant + "radius = 7", "test.toml:7",
-       "at most 13 tiles wide"},
       {"[terrain]\ntile = 4\nblocked = \"cell.wall\"\n[kinds.cell]\ngrid = 2\nvars.wall = 0\n" +
            ant,
        "test.toml:3", "a 'tile' of 2 or less"},

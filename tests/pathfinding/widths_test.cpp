@@ -24,6 +24,17 @@ Vec any_free_point(Course& course) {
   return course.middle(course.any_free_tile()) + Vec{aside(), aside()};
 }
 
+TEST(WideBodies, FitAGapOfTheirOwnWidthAndNoNarrower) {
+  for (const int width : {2, 3, 13, 14, 20, 27, 39}) {
+    for (const int gap : {width - 1, width}) {
+      const Course course(
+          {90, 45, false, [&](int x, int y) { return x == 45 && (y < 2 || y >= 2 + gap); }});
+      const Table wide = wide_table(course, static_cast<uint32_t>(width));
+      EXPECT_EQ(fits_through(NavGrid(wide.data()), {1, 20}, {89, 20}, 0), gap == width) << width;
+    }
+  }
+}
+
 TEST(WideBodies, ArriveAmongRocksWheneverTheyAreSaidToFit) {
   std::mt19937 random(1);
   int arrivals = 0;

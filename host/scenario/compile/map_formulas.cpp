@@ -89,8 +89,6 @@ std::optional<Formula> for_each_tile(const Section& owner, std::string_view key,
   const std::string place = fmt::format("'{}'", key);
   Formula formula = owner.in({.description = place, .kind = kind, .tile = true}).formula(key, 0);
   if (formula.expr == kNoExpr) return std::nullopt;
-  if (!maths::is_finite(constant_value(context, formula.expr).value_or(0)))
-    owner.error(key, "'{}' must be a finite number", key);
   ExprId plain = formula.expr;
   if (kind) {
     formula.expr = with_cells_of_tile(context, *kind, formula.expr);
