@@ -134,7 +134,8 @@ class Sim {
     call(droves_play_inputs, recording.data(), recording.size());
   }
 
-  std::vector<droves_point> find_path(droves_point from, droves_point to, const char* kind = nullptr, uint64_t id = 0) {
+  std::vector<droves_point> find_path(droves_point from, droves_point to,
+                                      const char* kind = nullptr, uint64_t id = 0) {
     return array<droves_point>(droves_find_path, kind, id, from.x, from.y, to.x, to.y);
   }
   /// Where the line meets an opaque tile, if it does.
@@ -146,9 +147,15 @@ class Sim {
   bool is_blocked(float x, float y, const char* kind = nullptr, uint64_t id = 0) {
     return result<int32_t>(droves_is_blocked, kind, id, x, y) != 0;
   }
-  std::vector<uint8_t> blocked(const char* kind = nullptr, uint64_t id = 0) { return array<uint8_t>(droves_get_blocked, kind, id); }
-  void set_blocked(float x, float y, bool is_wall) { call(droves_set_blocked, x, y, is_wall ? 1 : 0); }
-  droves_point slide(const char* kind, uint64_t id, float by_x, float by_y) { return result<droves_point>(droves_slide, kind, id, by_x, by_y); }
+  std::vector<uint8_t> blocked(const char* kind = nullptr, uint64_t id = 0) {
+    return array<uint8_t>(droves_get_blocked, kind, id);
+  }
+  void set_blocked(float x, float y, bool is_wall) {
+    call(droves_set_blocked, x, y, is_wall ? 1 : 0);
+  }
+  droves_point slide(const char* kind, uint64_t id, float by_x, float by_y) {
+    return result<droves_point>(droves_slide, kind, id, by_x, by_y);
+  }
 
   void watch(const char* kind, uint32_t types) { call(droves_watch, kind, types); }
   std::vector<droves_event> take_events() { return array<droves_event>(droves_take_events); }

@@ -309,6 +309,21 @@ void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& option
   }
 }
 
+/// By kind and sense.
+using Limits = std::map<std::pair<KindId, uint32_t>, ColumnId>;
+
+/// For all the senses of a round.
+Limits lower_scouting(LoweredModel& lowered, uint32_t round, Stage& stage) {
+  Limits limits;
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+    for (uint32_t i = 0; i < lowered.model.kinds[kind].senses.size(); ++i) {
+      if (lowered.model.kinds[kind].senses[i].round == round)
+        limits[{kind, i}] = lower_scouting(lowered, kind, i, stage);
+    }
+  }
+  return limits;
+}
+
 void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   const LoweringOptions& options = lowered.layout.options;
   // On a GPU, what only the observer reads has a program of its own, which can then run in the same
@@ -317,13 +332,7 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind)
     preparations.emplace_back(lowered, kind);
   std::deque<Builder> observers;
-  std::map<std::pair<KindId, uint32_t>, ColumnId> limits;
-  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
-    for (uint32_t i = 0; i < lowered.model.kinds[kind].senses.size(); ++i) {
-      if (lowered.model.kinds[kind].senses[i].round == round)
-        limits[{kind, i}] = lower_scouting(lowered, kind, i, stage);
-    }
-  }
+  const Limits limits = lower_scouting(lowered, round, stage);
   const size_t earlier_lists = lowered.shortlists.size();
   Stage conclusions;
   std::vector<Scan> scans;

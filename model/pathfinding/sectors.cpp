@@ -40,6 +40,9 @@ struct SectorView {
 };
 
 constexpr int32_t kRim = table::kMostDistance - 1;
+
+/// In a `Bitmap`.
+size_t row_of(int32_t y) { return static_cast<uint32_t>(y + kRim); }
 /// A bit for each tile of a sector and of the rim round it.
 using Bitmap = std::array<uint32_t, kSide + 2 * kRim>;
 
@@ -256,15 +259,15 @@ void measure_distances(PagedTable& table, uint32_t sector) {
     for (int32_t x = -kRim; x < view.size.x + kRim; ++x) {
       const Tile tile = view.nav.folded(view.rect.first + Tile{x, y});
       const uint32_t word = view.nav.holds(tile) ? view.nav.word_at(view.nav.index_of(tile)) : 0;
-      blocked[static_cast<size_t>(y + kRim)] |= word >> 31U << (x + kRim);
-      water[static_cast<size_t>(y + kRim)] |= (word & ~(word << 1U)) >> 31U << (x + kRim);
+      blocked[row_of(y)] |= word >> 31U << (x + kRim);
+      water[row_of(y)] |= (word & ~(word << 1U)) >> 31U << (x + kRim);
     }
   }
   const uint32_t mask = (view.nav.body_width() == 1 ? 0x3fU : 7U) << table::kClearanceShift;
   const std::array<Bitmap, 3> clearances = distances_to(blocked);
   const std::array<Bitmap, 3> shores = distances_to(water);
   for (int32_t y = 0; y < view.size.y; ++y) {
-    const auto row = static_cast<size_t>(y + kRim);
+    const auto row = row_of(y);
     for (int32_t x = 0; x < view.size.x; ++x) {
       uint32_t bits = 0;
       for (uint32_t plane = 0; plane < 3; ++plane) {
@@ -286,7 +289,7 @@ bool find_components(PagedTable& table, uint32_t sector) {
       const bool is_free = (view.word({x, y}) & table::kBlocked) == 0;
       const float slowness =
           is_free ? view.nav.slowness_at(view.index_of({x, y})) : maths::infinity();
-      open[static_cast<size_t>(y + 1)] |= (is_free ? 1U : 0U) << x;
+      open[static_cast<size_t>(y) + 1] |= (is_free ? 1U : 0U) << x;
       least = std::min(least, slowness);
       // Its exponent and one bit more, so that small changes of pace make nobody plan again.
       checksum = (std::rotl(checksum, 5) ^ to_bits(slowness) >> 22U) * 0x9e3779b1U;

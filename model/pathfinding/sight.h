@@ -22,6 +22,15 @@ struct RayAxis {
     to_edge = by < 0 ? start - (tile << bits) : ((tile + 1) << bits) - start;
   }
 
+  DROVES_INLINE int32_t tile_after(bool moves) const { return tile + (moves ? step : 0); }
+  /// Returns how much further the next edge then is.
+  DROVES_INLINE int32_t advance(bool moves, uint32_t bits) {
+    const int32_t further = moves ? 1 << bits : 0;
+    tile = tile_after(moves);
+    to_edge += further;
+    return further;
+  }
+
   int32_t tile;
   int32_t step;
   int32_t left;  ///< Tiles.
@@ -54,7 +63,7 @@ DROVES_INLINE RayHit cast_ray(const NavGrid& nav, Spot from, Spot to, bool from_
     const bool down = x.left == 0 || (y.left != 0 && lead >= 0);
     bool is_stopped = across && down && !in_wall && stops({x.tile + x.step, y.tile}) &&
                       stops({x.tile, y.tile + y.step});
-    const Tile next{x.tile + (across ? x.step : 0), y.tile + (down ? y.step : 0)};
+    const Tile next{x.tile_after(across), y.tile_after(down)};
     x.left -= across ? 1 : 0;
     y.left -= down ? 1 : 0;
     if (!is_stopped) {
@@ -67,11 +76,7 @@ DROVES_INLINE RayHit cast_ray(const NavGrid& nav, Spot from, Spot to, bool from_
       const detail::RayAxis axis = across ? x : y;
       return {true, static_cast<float>(axis.to_edge) / static_cast<float>(axis.length)};
     }
-    x.tile = next.x;
-    y.tile = next.y;
-    x.to_edge += across ? 1 << bits : 0;
-    y.to_edge += down ? 1 << bits : 0;
-    lead += int64_t{(across ? y.length : 0) - (down ? x.length : 0)} * (1 << bits);
+    lead += int64_t{x.advance(across, bits)} * y.length - int64_t{y.advance(down, bits)} * x.length;
   }
 }
 

@@ -73,7 +73,7 @@ struct AxisSweep {
     if (at_wall == AtWall::Follow && !other.met)
       other.rest = (other.rest < 0 ? -1.0F : 1.0F) * length({rest, other.rest});
     rest = at_wall == AtWall::Bounce ? -rest : 0;
-    met = !(met && at_wall == AtWall::Bounce);
+    met = !met || at_wall != AtWall::Bounce;
   }
 
   /// Its coordinate, nudged back into its tile if rounding has left it in the one that was `found`.

@@ -181,6 +181,43 @@ DROVES_INLINE Vec end_for(const NavGrid& nav, Vec from, Vec goal, float reach) {
   return bank.is_found() ? point_in(nav, bank, goal) : Vec{-1, -1};
 }
 
+/// A straight part of a step.
+struct Leg {
+  Vec aim;
+  Vec offset;   ///< To `aim`.
+  float spare;  ///< It ends so far short of `aim`.
+  bool is_last;
+};
+
+enum class LegEnd : uint8_t { Reached, OutOfSpeed, Wall };
+
+/// Adds as much of a leg to a step as its speed allows.
+DROVES_INLINE LegEnd take_leg(const NavGrid& nav, const Leg& leg, float speed, StepResult& step,
+                              Vec& bearing) {
+  const float distance = length(leg.offset);
+  const float wanted = distance - leg.spare;
+  if (!(wanted > 0)) return LegEnd::Reached;
+  const float left = speed - step.spent;
+  const Vec direction{leg.offset.x / distance, leg.offset.y / distance};
+  const SweepResult swept =
+      sweep(nav, step.position, direction, wanted, AtWall::Stop, step.low, left);
+  const bool is_there = swept.length >= wanted * (1 - 0x1p-16F);
+  const bool lands = is_there && wanted == distance;
+  // A bend is no reason for others to expect the walker to slow down.
+  if (step.moved == 0)
+    step.intent = direction * (leg.is_last || swept.spent <= 0
+                                   ? swept.length
+                                   : maths::min(swept.length * left / swept.spent,
+                                                swept.length + nav.tile_size().x));
+  step.position = lands ? leg.aim : swept.position;
+  step.low = lands ? Vec{} : swept.low;
+  step.moved += swept.length;
+  step.spent = swept.spent < left ? step.spent + swept.spent : speed;
+  bearing = leg.offset;
+  if (is_there) return LegEnd::Reached;
+  return swept.met_x || swept.met_y ? LegEnd::Wall : LegEnd::OutOfSpeed;
+}
+
 /// Follows the route, and stops half of `reach` short of the goal if no wall is between them.
 template <bool kPlans>
 DROVES_INLINE StepResult walk_to(const NavGrid& nav, const Maps& maps, Vec from,
@@ -200,36 +237,16 @@ DROVES_INLINE StepResult walk_to(const NavGrid& nav, const Maps& maps, Vec from,
     const Vec aim = follower.aim_from<kPlans>(result.position);
     if (!kPlans && aim.x < 0) return {.position = from, .is_deferred = true};
     const bool is_last = route.bends[0] == 0;
-    const Vec leg = leg_between(nav, result.position, aim);
-    const float distance = length(leg);
-    const float wanted =
-        is_last ? distance - maths::max(short_by - length(nav.offset(end, request.goal)), 0)
-                : distance;
-    const float left = request.speed - result.spent;
-    bool is_there = true;
-    if (wanted > 0) {
-      const Vec direction{leg.x / distance, leg.y / distance};
-      const SweepResult swept =
-          sweep(nav, result.position, direction, wanted, AtWall::Stop, result.low, left);
-      is_there = swept.length >= wanted * (1 - 0x1p-16F);
-      const bool lands = is_there && wanted == distance;
-      // A bend is no reason for others to expect the walker to slow down.
-      if (result.moved == 0)
-        result.intent = direction * (is_last || swept.spent <= 0
-                                         ? swept.length
-                                         : maths::min(swept.length * left / swept.spent,
-                                                      swept.length + nav.tile_size().x));
-      result.position = lands ? aim : swept.position;
-      result.low = lands ? Vec{} : swept.low;
-      result.moved += swept.length;
-      result.spent = swept.spent < left ? result.spent + swept.spent : request.speed;
-      bearing = leg;
-      if (!is_there && (swept.met_x || swept.met_y)) {
-        route.goal &= ~Route::kIsSet;
-        ++bumps;
-      }
+    const float spare =
+        is_last ? maths::max(short_by - length(nav.offset(end, request.goal)), 0) : 0;
+    const LegEnd ending =
+        take_leg(nav, {aim, leg_between(nav, result.position, aim), spare, is_last}, request.speed,
+                 result, bearing);
+    if (ending == LegEnd::Wall) {
+      route.goal &= ~Route::kIsSet;
+      ++bumps;
     }
-    if (!is_there) continue;
+    if (ending != LegEnd::Reached) continue;
     if (is_last) break;
     pop_front(route.bends);
     if (length(nav.offset(result.position, request.goal)) <= short_by &&

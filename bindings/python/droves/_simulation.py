@@ -299,7 +299,7 @@ class Simulation:
         return self._handle.slide(kind, given.whole("id", id), by_x, by_y)
 
     def set_blocked(self, x: float, y: float, blocked: bool = True) -> None:
-        """Builds or removes a wall, by setting the cell's var that the terrain's `blocked` reads."""
+        """Builds or removes a wall: sets the cell's var that the terrain's `blocked` reads."""
         self._handle.set_blocked(x, y, 1 if blocked else 0)
 
     def order(self, kind: str, id: SupportsIndex, action: str) -> None:

@@ -281,10 +281,9 @@ Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
     if (!check_arity(lowering, syntax, 2, 2)) return kNoExpr;
     place = {lower(lowering, syntax.args[0]), lower(lowering, syntax.args[1])};
   } else if (lowering.scope.kind || lowering.scope.tile) {
-    for (const uint32_t slot : {kX, kY}) {
-      if (has_terrain(context))
-        place[slot] = agent_node(context, Form::Slot, lowering.scope.subject, slot);
-    }
+    if (has_terrain(context))
+      place = {agent_node(context, Form::Slot, lowering.scope.subject, kX),
+               agent_node(context, Form::Slot, lowering.scope.subject, kY)};
   } else if (has_terrain(context)) {
     return fail(lowering, syntax.offset,
                 "{} has no agent to stand on the ground: write ground.{}(x, y) with a place",
