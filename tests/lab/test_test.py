@@ -169,7 +169,9 @@ class BuiltIns(LabTest):
         for path in (ROOT / "configs").glob("*.toml"):
             with self.subTest(path.stem):
                 is_desert = path.stem == "desert"
-                seeds = "--days 40" if is_desert else "--seeds 2"
+                # The frontier's `raid_hurts` asks for four seeds in five.
+                enough = 5 if path.stem == "frontier" else 2
+                seeds = "--days 40" if is_desert else f"--seeds {enough}"
                 self.droves(f"test {path.stem} {seeds} {flags.get(path.stem, '')}", int(is_desert))
 
     def test_expectations_change_no_hash(self) -> None:
