@@ -44,6 +44,7 @@ void run_phase(World& world, Phase phase) {
     case Phase::Rules: run_moment(world, Moment::Tick); break;
     case Phase::Commit:
       each_scope(world, [](const Scope& scope) { ++scope.self->age; });
+      count_skipped_ticks(world);
       commit(world);
       break;
     case Phase::Dusk: dusk(world); break;

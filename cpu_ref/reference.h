@@ -38,6 +38,7 @@ struct CoverageCounts {
   uint64_t stopped_steps = 0;   ///< Steps made by a statement that met a wall.
   uint64_t walks_compared = 0;  ///< By a sense that picks the nearest on foot.
   uint64_t bent_steps = 0;      ///< Steps changed by collision avoidance.
+  uint64_t wakings = 0;         ///< Turns that a write brought forward.
   uint64_t second_steps = 0;    ///< Taken by chasers.
   uint64_t low_parts = 0;       ///< Results of operations that a float32 could not have held.
   uint64_t skipped_writes = 0;  ///< Writes of NaN or infinity.

@@ -104,6 +104,8 @@ struct GoalTrace {
 
 struct Trace {
   Body body;
+  /// If it takes no turn on this tick, the ticks since its last. The rest is as if it took one.
+  std::optional<uint32_t> between_turns = {};
   std::vector<SenseTrace> senses = {};
   std::optional<uint32_t> was_running = {};
   Blocker failure = Blocker::None;     ///< Of that action.

@@ -55,6 +55,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Generation:
     case Form::Index:
     case Form::Moved:
+    case Form::Skipped:
     case Form::Doing:
     case Form::Performing:
     case Form::Dna:

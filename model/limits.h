@@ -21,6 +21,8 @@ inline constexpr uint32_t kCells = 1U << 24U;      ///< Of one grid: `index` mus
 inline constexpr uint32_t kTicks = 4'000'000'000;  ///< The clock is 32 bits.
 /// Longer waits for a seat count as equal, since a bid's sort key has no more bits.
 inline constexpr uint32_t kLongestWait = (1U << 24U) - 1;
+/// An agent counts no more ticks between two turns, so that `dt` is exact as a float32.
+inline constexpr uint32_t kMostSkipped = (1U << 24U) - 1;
 
 // Of one kind's planner. Facts, steps and goals are each a bit of one word.
 inline constexpr uint32_t kFacts = 32;

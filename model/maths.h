@@ -77,9 +77,10 @@ DROVES_INLINE Word saturating_add(Word a, Same<Word> b) {
   return select(a + b < a, 0xffffffffU, a + b);
 }
 
-/// Nothing is a multiple of 0.
-DROVES_INLINE bool is_multiple(uint64_t count, uint32_t period) {
-  return period != 0 && count % period == 0;
+/// Whether `count`, or one of the `slack` numbers before it, is a multiple. None is a multiple of
+/// 0.
+DROVES_INLINE bool is_multiple(uint64_t count, uint32_t period, uint32_t slack = 0) {
+  return period != 0 && count % period <= slack;
 }
 
 template <Like<float> Float>

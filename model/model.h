@@ -423,6 +423,9 @@ struct Navigation {
 struct Kind {
   std::string name;
   std::optional<Formula> limit;  ///< Read on the world, with no aggregates. May be inf.
+  /// Its level of detail: an agent takes a turn once in so many ticks. May be inf. Its speeds and
+  /// `turn` allow for the ticks since the last.
+  std::optional<Formula> every;
   Formula turn;
   Formula seats;  ///< Evaluated as each tick's Sense begins. May be inf.
   std::optional<Formula> radius;

@@ -166,6 +166,11 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
     case Form::Count:
     case Form::Free:
     case Form::TableSize: return whole_up_to(kLastWholeFloat);
+    case Form::Skipped: {
+      const KindId whose = kind_of(model_, kinds.self, kinds.other, expr.subject);
+      const double longest = std::floor(type_of(kind().every.value().expr, {whose}).most);
+      return whole_up_to(std::clamp<double>(longest - 1, 0, limits::kMostSkipped));
+    }
     case Form::Dna:
       return whole_up_to(3 * std::floor(std::clamp<double>(type_of(expr.args[1], kinds).most, 0,
                                                            limits::kDnaLetters)));

@@ -64,6 +64,13 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
   }
 }
 
+void add_turn_fields(std::vector<Field>& fields) {
+  fields.push_back(
+      {"self.skipped", Role::Skipped, 0, Type::Whole, Span::Lasting, limits::kMostSkipped});
+  fields.push_back({"self.resting", Role::Resting, 0, Type::Whole, Span::Lasting, 1});
+  fields.push_back({"self.has_turn", Role::HasTurn, 0, Type::Whole, Span::MidTick});
+}
+
 void add_map_fields(const Kind& kind, std::vector<Field>& fields) {
   if (kind.nav &&
       (goes_to_goals(kind) || std::ranges::count(kind.actions, Move::Away, &Action::move) != 0)) {
@@ -174,6 +181,11 @@ bool is_mate_field(Role role) {
          role == Role::MateDna;
 }
 
+bool is_sense_field(Role role) {
+  return role == Role::SenseDistance || role == Role::SenseCount || role == Role::SenseSum ||
+         role == Role::SenseSumLow;
+}
+
 std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   std::vector<Field> fields;
   fields.reserve(kind.slots.size());
@@ -188,6 +200,7 @@ std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   fields.push_back({"index", Role::Index});
   if (kind.reads_moved) fields.push_back({"moved", Role::Moved, 0, Type::Float, Span::LastTick});
   if (!kind.actions.empty()) add_action_fields(model, kind, fields);
+  if (kind.every) add_turn_fields(fields);
   if (kind.occupies) fields.push_back({"self.cell", Role::Cell});
   add_mind_fields(kind, fields);
   add_map_fields(kind, fields);

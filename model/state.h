@@ -47,7 +47,9 @@ struct Field {
     Generation,
     Index,
     Moved,
-    Action,  ///< The last one chosen.
+    Skipped,  ///< The ticks that have passed without a turn, since its last.
+    Resting,  ///< 0 if its birth or a write has woken it, so that it takes a turn on the next tick.
+    Action,   ///< The last one chosen.
     Status,
     Performed,  ///< Ticks on which the running action has performed.
     Waited,     ///< Ticks in a row on which it has not, if it has `patience`.
@@ -80,6 +82,7 @@ struct Field {
     MateGeneLow,
     Cell,  ///< The id of the cell that it occupies, plus 1. 0 in a newborn, or `kJumping`.
     Dead,
+    HasTurn,  ///< 1 if it takes a turn on this tick.
     Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
     SenseCount,
@@ -116,6 +119,8 @@ inline constexpr std::string_view kLowPrefix = "self.low.";
 Field::Role low_role(Field::Role role);
 /// Whether `conceive` sets it.
 bool is_mate_field(Field::Role role);
+/// Whether the Sense phase sets it from what a sense finds.
+bool is_sense_field(Field::Role role);
 
 /// The fields that this kind needs. This is the one list of them.
 std::vector<Field> fields_of(const Model& model, const Kind& kind);

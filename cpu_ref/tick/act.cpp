@@ -33,15 +33,16 @@ void end_and_cool(const Scope& keys, const Action& action, Status how) {
 
 void wait(const Scope& keys, const Action& action) {
   RunningAction& current = keys.self->current;
+  if (action.patience) current.waited += keys.self->skipped + 1;
   const bool is_out_of_patience =
-      action.patience && ++current.waited >= keys.at_choice().duration(*action.patience);
+      action.patience && current.waited >= keys.at_choice().duration(*action.patience);
   if (is_out_of_patience || current.lag >= pathfinding::kMostLag) {
     record(keys, ActionCounter::OutOfPatience);
     end_and_cool(keys, action, Status::Idle);
   }
 }
 
-/// Performs for one tick. Returns whether the action finishes.
+/// Performs for one turn. Returns whether the action finishes.
 bool perform(const Scope& keys, const Action& action) {
   RunningAction& current = keys.self->current;
   const bool begins = current.status == Status::Chosen;
@@ -56,7 +57,8 @@ bool perform(const Scope& keys, const Action& action) {
   if (begins) run_statements(keys, action.begin);
   run_statements(keys, action.during);
   const uint32_t lasts = keys.at_choice().duration(action.lasts);
-  return ++current.performed >= lasts || keys.holds(action.until);
+  current.performed += keys.self->skipped + 1;
+  return current.performed >= lasts || keys.holds(action.until);
 }
 
 bool is_still_on(const Performer& performer) { return performer.keys.self->current.running(); }

@@ -6,12 +6,12 @@ namespace {
 
 /// `index_of` picks the counter from the `ActivityIndex`.
 template <class IndexOf>
-void count(const Scope& scope, IndexOf index_of) {
+void count(const Scope& scope, IndexOf index_of, uint32_t amount = 1) {
   World& world = scope.world;
   if (!world.activity_options) return;
   const auto& [kind, id] = *world.activity_options;
   if (!kind || (*kind == scope.kind && id == scope.id()))
-    ++world.activity_counts[index_of(world.activity_index.value())];
+    world.activity_counts[index_of(world.activity_index.value())] += amount;
 }
 
 void report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0,
@@ -24,7 +24,8 @@ void report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0,
 }
 
 void record_idling(const Scope& scope) {
-  count(scope, [&](const ActivityIndex& index) { return index.idle(scope.kind); });
+  const uint32_t ticks = scope.self->skipped + 1;
+  count(scope, [&](const ActivityIndex& index) { return index.idle(scope.kind); }, ticks);
   const std::vector<Slot>& slots = scope.own_kind().slots;
   for (uint32_t i = 0; i < slots.size(); ++i) {
     const std::optional<Need>& need = slots[i].need;
@@ -32,7 +33,9 @@ void record_idling(const Scope& scope) {
     const float value = scope.self->slots[i].high;
     const float threshold = scope.value(need->threshold);
     if (need->unmet_above ? value > threshold : value < threshold) {
-      count(scope, [&](const ActivityIndex& index) { return index.idle_in_need(scope.kind, i); });
+      count(
+          scope, [&](const ActivityIndex& index) { return index.idle_in_need(scope.kind, i); },
+          ticks);
     }
   }
 }
@@ -40,10 +43,13 @@ void record_idling(const Scope& scope) {
 }  // namespace
 
 void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action) {
-  count(scope, [&](const ActivityIndex& index) {
-    return index.counter(scope.kind, action ? *action : scope.self->current.action.value(),
-                         counter);
-  });
+  count(
+      scope,
+      [&](const ActivityIndex& index) {
+        return index.counter(scope.kind, action ? *action : scope.self->current.action.value(),
+                             counter);
+      },
+      counts_ticks(counter) ? scope.self->skipped + 1 : 1);
   if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
     report(scope, *type, scope.self->current.action.value(), counter);
 }

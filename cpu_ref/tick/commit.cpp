@@ -165,7 +165,9 @@ void commit(World& world) {
     add_newborns(world, kind);
   }
   if (std::exchange(world.creating_grids, false)) update_map(world);
-  each_scope(world, leave_blocked_tile);
+  each_scope(world, [](const Scope& scope) {
+    if (scope.self->skipped == 0) leave_blocked_tile(scope);
+  });
   settle_in_cells(world);
   for (KindId kind = 0; kind < world.kinds.size(); ++kind)
     limit_newborn_links(world, kind, first_newborn[kind]);

@@ -127,7 +127,7 @@ Verdict decide_for(const Scope& scope) {
   if (scope.self->current.ordered) return Verdict::Obeying;
   const auto rethinks = [&] {
     return maths::is_multiple(scope.world.clock.tick + scope.id(),
-                              scope.count(scope.own_kind().brain.rethink));
+                              scope.count(scope.own_kind().brain.rethink), scope.self->skipped);
   };
   if (scope.self->current.running() && !rethinks() && !can_retry_seat(scope))
     return Verdict::NotThinking;
@@ -139,7 +139,7 @@ Verdict decide_for(const Scope& scope) {
 void decide(World& world) {
   std::vector<Scope> askers;
   each_agent(world, [&](const Scope& scope) {
-    if (scope.own_kind().actions.empty()) return;
+    if (scope.own_kind().actions.empty() || !scope.self->has_turn) return;
     drop_failed_action(scope);
     decide_for(scope);
     const RunningAction& current = scope.self->current;
@@ -154,7 +154,7 @@ void decide(World& world) {
     loser.self->lost_seat = false;
   }
   each_scope(world, [&](const Scope& scope) {
-    if (scope.own_kind().actions.empty()) return;
+    if (scope.own_kind().actions.empty() || !scope.self->has_turn) return;
     const RunningAction& earlier = world.before(scope.kind, scope.id()).current;
     record_decision(scope, earlier.running() ? earlier.action : std::nullopt);
   });

@@ -45,15 +45,24 @@ void each_agent(World& world, Work work) {
   each_scope(world, work);
 }
 
-/// The same for agents with a running action: `work` gets that action, and the scope of its keys.
+/// The same for agents with a turn and a running action: `work` gets that action, and the scope of
+/// its keys.
 template <class Work>
 void each_running_action(World& world, Work work) {
   each_agent(world, [&](const Scope& scope) {
-    if (!scope.self->current.running()) return;
+    if (!scope.self->has_turn || !scope.self->current.running()) return;
     const uint32_t action = scope.self->current.action.value();
     work(scope.for_action(action).value(), scope.own_kind().actions[action]);
   });
 }
+
+// Levels of detail: see turns.cpp.
+
+/// Whether the agent takes a turn on the coming tick.
+bool is_due_a_turn(const Scope& scope);
+void give_turns(World& world);
+/// At the end of a tick.
+void count_skipped_ticks(World& world);
 
 // Sensing: see sense.cpp.
 

@@ -54,6 +54,7 @@ void call_on_agents(World& world, const Event& event) {
     const auto& [scope, call] = called[i];
     if (!won[i]) continue;
     run_statements(scope, call->body);
+    scope.self->is_resting = false;
     if (call->order) scope.self->order = call->order;
   }
   settle_writes(world);

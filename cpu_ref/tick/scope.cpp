@@ -187,6 +187,7 @@ float Scope::value(ExprId id) const {
     case Form::Generation: return static_cast<float>(whose().generation);
     case Form::Index: return static_cast<float>(whose().index);
     case Form::Moved: return whose().moved;
+    case Form::Skipped: return static_cast<float>(whose().skipped);
     case Form::Doing:
       return maths::number(whose().current.status != Status::Idle &&
                            whose().current.action == expr.index);

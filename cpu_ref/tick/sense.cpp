@@ -164,8 +164,12 @@ void take_senses(const Scope& scope, const std::function<void(uint32_t)>& query)
 }
 
 void sense(World& world) {
+  give_turns(world);
   count_free_seats(world);
   each_agent(world, [&](const Scope& scope) {
+    std::ranges::fill(scope.self->hits, SenseHit{});
+    std::ranges::fill(scope.self->sums, DoubleFloat{});
+    if (!scope.self->has_turn) return;
     take_senses(scope, [&](uint32_t sense) { run_query(scope, sense); });
   });
   world.sensed = true;

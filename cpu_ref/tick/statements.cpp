@@ -188,6 +188,7 @@ void settle(const Scope& owner, const std::vector<Slot>& slots,
   for (const auto& [slot, box] : boxes) {
     const double sum = box.sum.value();
     if (box.winner == nullptr && sum == 0) continue;
+    if (owner.self != nullptr) owner.self->is_resting = false;
     const double base =
         box.winner != nullptr ? to_double(box.winner->value) : exact_value(values[slot]);
     const Stored total = round(slots[slot].type, base + sum);
@@ -207,9 +208,12 @@ void run_statements(const Scope& scope, const Statements& statements) {
 bool is_due(const Scope& scope, const Rule& rule, Moment moment) {
   const bool daily = moment == Moment::Dawn || moment == Moment::Dusk;
   const uint32_t now = daily ? scope.world.clock.day : scope.world.clock.tick;
+  const bool is_by_turn = moment == Moment::Tick && scope.self != nullptr;
+  if (is_by_turn && !scope.self->has_turn) return false;
   return rule.on == moment &&
          (scope.self != nullptr && scope.self->dead) == (moment == Moment::Death) &&
-         maths::is_multiple(now, scope.count(rule.every)) && scope.holds(rule.when);
+         maths::is_multiple(now, scope.count(rule.every), is_by_turn ? scope.self->skipped : 0) &&
+         scope.holds(rule.when);
 }
 
 void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment,
@@ -279,7 +283,9 @@ void settle_writes(World& world) {
       {world}, world.model.world.vars, on_world, world.vars,
       [](const NumberType&, double total) { return total; }, fitted_world_var);
   for (const auto& [end, box] : on_links) {
-    world.find(end.first.first, end.first.second)->links[end.second] = box.winner->link.value();
+    Agent& holder = *world.find(end.first.first, end.first.second);
+    holder.links[end.second] = box.winner->link.value();
+    holder.is_resting = false;
   }
   clear_one_sided_links(world);
   world.writes.clear();

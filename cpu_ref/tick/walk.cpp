@@ -20,7 +20,8 @@ pathfinding::StepResult step_of(const Scope& scope, pathfinding::MoveRequest req
     request.radius = maths::max(maths::storable(scope.value(kind.radius->expr)), 0);
   request.may_change = kind.nav && kind.nav->is_dynamic;
   request.reviews = request.may_change &&
-                    (scope.world.clock.tick + scope.id()) % pathfinding::kTicksBetweenReviews == 0;
+                    maths::is_multiple(scope.world.clock.tick + scope.id(),
+                                       pathfinding::kTicksBetweenReviews, scope.self->skipped);
   Agent& self = *scope.self;
   const pathfinding::StepResult step =
       walk(nav_grid_of(scope), maps_of(scope), self.position(), request, self.route);

@@ -77,6 +77,8 @@ struct Agent {
   uint32_t generation = 0;
   uint32_t index = 0;
   float moved = 0;
+  uint32_t skipped = 0;  ///< This and the next are as in `Field::Role`.
+  bool is_resting = false;
   Point velocity;  ///< This and `gait` are as in `pathfinding::Steering`.
   uint32_t gait = 0;
   RunningAction current;
@@ -97,6 +99,7 @@ struct Agent {
   uint32_t changed_at = 0;
 
   // These last for one tick.
+  bool has_turn = true;
   bool dead = false;
   uint32_t cause = UINT32_MAX;
   std::vector<SenseHit> hits;

@@ -374,6 +374,13 @@ std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
   const std::optional<ref::Trace> trace = ref::trace(model, state, kind, agent.id);
   if (!trace) return std::nullopt;
   Explanation all = ExplanationBuilder(scenario, kind, *trace, state.clock).run(agent.id);
+  if (trace->between_turns) {
+    all.reason = fmt::format(
+        "It takes no turn on this tick, because of its kind's 'every'. Its last was on tick {}, "
+        "and "
+        "this is what a turn would bring. {}",
+        state.clock.tick - std::min(state.clock.tick, *trace->between_turns), all.reason);
+  }
   all.route = trace->route;
   all.world = world_vars(model, state);
   all.linked_from = holders_of(model, state, kind, agent.id);

@@ -295,6 +295,8 @@ inline constexpr auto kKind = std::to_array<Key>({
     {"place", {Form::Place, {}, kPlaces}, "Where one appears unless it is bred. Default: random"},
     {"speed", kExpression, "Distance in a tick, for actions that give none. Default: 1"},
     {"turn", kExpression, "The largest turn in a tick of wandering, in radians. Default: 0.3"},
+    {"every", kExpression,
+     "Its level of detail: it takes a turn once in so many ticks. Default: 1"},
     {"look", table(kLook), "For drawing only"},
     {"vars", named(table_or_expression(kVar)), "Values that statements change"},
     {"genes", named(table_or_expression(kGene)),

@@ -72,7 +72,7 @@ class StateEditor {
   void operator()(const Order& command) {
     const KindId id = kind_named(model_, command.kind);
     const Kind& kind = model_.kinds[id];
-    const size_t row = row_of(id, command.id);
+    const size_t row = wake(id, command.id);
     for (const auto& [name, value] : command.vars) {
       const uint32_t slot = slot_to_set(kind, name, "var");
       if (kind.slots[slot].role != Slot::Role::Var || !maths::is_finite(value)) {
@@ -104,7 +104,7 @@ class StateEditor {
   void operator()(const SetValue& command) {
     const KindId id = kind_named(model_, command.kind);
     const Kind& kind = model_.kinds[id];
-    const size_t row = row_of(id, command.id);
+    const size_t row = wake(id, command.id);
     std::vector<std::vector<uint32_t>>& columns = state_.kinds[id].columns;
     if (const std::optional<uint32_t> link = index_named(kind.links, command.name)) {
       const Reference other = linked(kind.links[*link], command.value);
@@ -126,7 +126,7 @@ class StateEditor {
   void operator()(const MoveAgent& command) {
     const KindId kind = kind_to_change(model_, command.kind);
     require_finite(command.x, command.y);
-    ref::set_position(model_, kind, row_of(kind, command.id), command.x, command.y, state_);
+    ref::set_position(model_, kind, wake(kind, command.id), command.x, command.y, state_);
   }
 
   void operator()(const Spawn& command) {
@@ -163,6 +163,15 @@ class StateEditor {
     const std::optional<size_t> row = row_in(state_.kinds[kind], id);
     if (!row) throw NoSuchAgent(model_.kinds[kind], id);
     return *row;
+  }
+
+  /// Gives an agent that is about to be changed a turn on the next tick. Returns its row.
+  size_t wake(KindId kind, uint64_t id) {
+    const size_t row = row_of(kind, id);
+    if (!model_.kinds[kind].every) return row;
+    const size_t field = field_for(fields_of(model_, model_.kinds[kind]), Field::Role::Resting);
+    state_.kinds[kind].columns[field][row] = 0;
+    return row;
   }
 
   void require_room_for(KindId kind, uint64_t more) const {

@@ -33,7 +33,8 @@ void Coverage::add(const Comparison& comparison) {
         &Counts::seam_crossings,   &Counts::detours,         &Counts::bent_steps,
         &Counts::second_steps,     &Counts::low_parts,       &Counts::skipped_writes,
         &Counts::held_back,        &Counts::seats_by_turn,   &Counts::pursuits,
-        &Counts::map_changes,      &Counts::stopped_steps,   &Counts::walks_compared}) {
+        &Counts::map_changes,      &Counts::stopped_steps,   &Counts::walks_compared,
+        &Counts::wakings}) {
     total_.*count += most([&](const Counts& seen) { return seen.*count; });
   }
   uint64_t growths = 0;

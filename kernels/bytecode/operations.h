@@ -103,7 +103,7 @@ DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn,
   X(WholeEqual,    truth(a == b))                                                            \
   X(WholeLess,     truth(a < b))                                                             \
   X(SaturatingAdd, maths::saturating_add(a, b))                                              \
-  X(IsMultiple,    truth(is_multiple(join_words(a, b), c)))                                  \
+  X(IsMultiple,    truth(is_multiple(join_words(a, b), c, d)))                               \
   X(Holds,         truth(maths::holds(f(a))))                                                \
   X(NotFinite,     truth(!maths::is_finite(f(a))))                                           \
   X(IfNotFinite,   select(!maths::is_finite(f(a)), select(b != 0, c, 0U), 0U))               \

@@ -109,17 +109,28 @@ class Cpu final : public CpuDevice {
         });
   }
 
-  void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
-    if (job.rows == 0) return;
+  void scan(const ScanJob& job, std::span<const Rows> turns, const Program* pairs,
+            Columns columns) override {
+    uint32_t observers = job.observers.is_indexed ? 0 : job.rows;
+    for (const Rows run : turns) observers += run.size();
+    if (observers == 0) return;
     const Bindings bindings{columns.data(), {}};
     std::optional<PairRoutines> routines;
     if (pairs != nullptr) {
       const bool scores = job.senses[0].hit != nullptr || !job.exhaustive;
       routines.emplace(
-          PairRoutines{prepare(*pairs, JitMode::ListedPairs, job.rows),
+          PairRoutines{prepare(*pairs, JitMode::ListedPairs, observers),
                        prepare(*pairs, scores ? JitMode::PairTotalsAndScores : JitMode::PairTotals,
-                               uint64_t{job.rows} * kUsualPairs)});
+                               uint64_t{observers} * kUsualPairs)});
       reserve_registers(routines->queued.registers() + routines->grouped.registers());
+    }
+    if (job.observers.is_indexed) {
+      return parallel_.for_each_chunk({0, static_cast<uint32_t>(turns.size())}, kRunsAtOnce,
+                                      observers, 600, [&](Worker worker, Rows some) {
+                                        scan_runs(job, routines ? &*routines : nullptr, bindings,
+                                                  turns.subspan(some.begin, some.size()),
+                                                  registers_of(worker));
+                                      });
     }
     parallel_.for_each_chunk({0, job.observers.grid.strips * job.worlds}, 1, job.rows, 300,
                              [&](Worker worker, Rows strips) {
@@ -170,7 +181,8 @@ class Cpu final : public CpuDevice {
   static constexpr std::align_val_t kAlignment{64};
 
   static constexpr uint64_t kRowsPerRun = 128;  ///< What the interpreter's dispatch costs.
-  static constexpr uint64_t kUsualPairs = 32;   ///< For each observer.
+  static constexpr uint32_t kRunsAtOnce = 8;
+  static constexpr uint64_t kUsualPairs = 32;  ///< For each observer.
 
   /// Counts a program's runs, until it is compiled.
   struct RunCounter {

@@ -39,12 +39,26 @@ struct QueryGroup {
   Box box;
 };
 
+/// As many of these rows of an indexed kind, from the first on, as gain by searching together.
+HWY_INLINE Rows close_together(const ScanJob& job, Rows rows, float radius) {
+  const float* xs = job.observers.x;
+  const float* ys = job.observers.y;
+  uint32_t end = rows.begin + 1;
+  while (end < rows.end && maths::abs(xs[end] - xs[end - 1]) <= 4 * radius &&
+         maths::abs(ys[end] - ys[rows.begin]) <= 2 * radius)
+    ++end;
+  return {rows.begin, end};
+}
+
 /// The group of the first of these rows, with as many more as can go with it.
 HWY_INLINE QueryGroup query_group_for(const ScanJob& job, const SpatialGrid& space, Rows rows) {
   const float* xs = job.observers.x;
   const float* ys = job.observers.y;
   const float near = space.near_radius(xs[rows.begin], ys[rows.begin]);
   rows.end = std::min(rows.end, rows.begin + kLanes);
+  if (job.observers.is_indexed)
+    rows = close_together(job, rows,
+                          job.exhaustive ? std::max(near, job.senses[0].reach[rows.begin]) : near);
   if (!job.candidates.grid.even) {
     // The box of a group that straddled a crowd would hold all of it.
     const float widest =
@@ -96,8 +110,8 @@ HWY_NOINLINE void search_each(const ScanJob& job, const SpatialGrid& space,
   }
 }
 
-/// Runs the queries of the observers in one strip of cells. Finding a box is one long chain of
-/// steps, so several are found at a time.
+/// Runs the queries of the observers in one strip of cells, or one run of indexed rows. Finding a
+/// box is one long chain of steps, so several are found at a time.
 HWY_NOINLINE inline void scan_strip(const ScanJob& job, const SpatialGrid& space, Rows rows,
                                     PairLoop* pairs) {
   static_assert(kSensesPerScan == 3);

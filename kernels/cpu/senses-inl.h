@@ -166,7 +166,7 @@ struct Nearest {
           hn::GetLane(hn::MinOfLanes(WordTag(), hn::IfThenElse(tied, first, all(0xffffffffU))));
       const Words end = all(lowest + kTiedRows);
       const Mask close = hn::And(tied, hn::Eq(hn::Max(last, end), end));
-      const bool are_close = !box.crosses_seam() && any(close);
+      const bool are_close = !box.crosses_seam() && !job.candidates.is_indexed && any(close);
       const Rows between{lowest - 1,
                          hn::GetLane(hn::MaxOfLanes(WordTag(), hn::IfThenElseZero(close, last)))};
       uint32_t refs[kLanes];

@@ -51,6 +51,17 @@ void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& 
   scan_worlds(job, strips, &loop);
 }
 
+void scan_runs(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
+               std::span<const Rows> runs, Registers registers) {
+  const SpatialGrid space(job, 0);
+  if (pairs == nullptr) {
+    for (const Rows run : runs) scan_strip(job, space, run, nullptr);
+    return;
+  }
+  PairLoop loop(job, *pairs, bindings, registers);
+  for (const Rows run : runs) scan_strip(job, space, run, &loop);
+}
+
 const char* instruction_set() {
   return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
 }
@@ -66,6 +77,7 @@ HWY_EXPORT(run_rows);
 HWY_EXPORT(run_stencil);
 HWY_EXPORT(count_marked);
 HWY_EXPORT(scan_strips);
+HWY_EXPORT(scan_runs);
 HWY_EXPORT(permute_rows);
 HWY_EXPORT(instruction_set);
 
@@ -87,6 +99,11 @@ uint32_t count_marked(const uint32_t* marks, uint32_t count) {
 void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
                  Rows strips, Registers registers) {
   HWY_DYNAMIC_DISPATCH(scan_strips)(job, pairs, bindings, strips, registers);
+}
+
+void scan_runs(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
+               std::span<const Rows> runs, Registers registers) {
+  HWY_DYNAMIC_DISPATCH(scan_runs)(job, pairs, bindings, runs, registers);
 }
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {

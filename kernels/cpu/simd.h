@@ -84,6 +84,10 @@ uint32_t count_marked(const uint32_t* marks, uint32_t count);
 void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
                  Rows strips, Registers registers);
 
+/// The same for some rows of observers that are indexed.
+void scan_runs(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
+               std::span<const Rows> runs, Registers registers);
+
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation);
 
 const char* instruction_set();

@@ -14,8 +14,14 @@ namespace droves::kernels::cpu {
 inline void walk_rows(const WalkJob& job, uint32_t* const* columns, Rows rows) {
   constexpr uint32_t kBatch = 32;
   constexpr auto kStay = static_cast<uint32_t>(pathfinding::MoveRequest::Mode::Stay);
+  const auto all_stay = [&](uint32_t first) {
+    uint32_t others = 0;
+    for (size_t i = 0; i < kBatch; ++i) others |= columns[job.mode][first + i] ^ kStay;
+    return others == 0;
+  };
   for (uint32_t first = rows.begin; first < rows.end; first += kBatch) {
     const uint32_t size = std::min(kBatch, rows.end - first);
+    if (job.own.radius == kNoColumn && size == kBatch && all_stay(first)) continue;
     std::array<uint32_t, kBatch> order = {};
     uint32_t movers = 0;
     for (uint32_t i = 0; i < size; ++i) {

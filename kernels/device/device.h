@@ -97,8 +97,9 @@ class CpuDevice : public Device {
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
   /// The same, on all the cells of a grid that could change.
   virtual void run_stencil(const Program& program, Columns columns, const StencilJob& job) = 0;
-  /// `pairs` may be null.
-  virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;
+  /// Observers that are indexed look only from the rows in `turns`. `pairs` may be null.
+  virtual void scan(const ScanJob& job, std::span<const Rows> turns, const Program* pairs,
+                    Columns columns) = 0;
   /// Lists in `order` the rows whose cell is below `cells`, by cell, and leaves in `starts` where
   /// each cell begins in that list, and lastly the list's length. `starts` needs room for one more.
   virtual void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,

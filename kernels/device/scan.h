@@ -40,6 +40,7 @@ struct ScanSide {
   /// The only candidates that could pass. If it is given, `starts` are indices into this list of
   /// rows.
   const uint32_t* shortlist = nullptr;
+  bool is_indexed = false;  ///< Its rows are not in cell order, so it always has such a list.
 };
 
 /// Each observer's best hit so far. Unless the sense has several parts, these are spare columns,

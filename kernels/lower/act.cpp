@@ -5,6 +5,7 @@
 #include "kernels/lower/claims.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
+#include "kernels/lower/turns.h"
 #include "model/pathfinding/steering.h"
 
 namespace droves::kernels {
@@ -47,7 +48,7 @@ class ActLowering {
  private:
   template <class Lower>
   void each_acting_kind(Lower lower) {
-    for_each_kind(lowered_, stage_, [&](Builder& code) {
+    for_each_turn(lowered_, stage_, [&](Builder& code) {
       if (!code.kind().actions.empty()) lower(code);
     });
   }
@@ -125,7 +126,8 @@ class ActLowering {
                       ? !below(current.get(Role::Lag), whole(pathfinding::kMostLag))
                       : kFalse;
     if (patience) {
-      current.set_if(keys.used, Role::Waited, plus(current.get(Role::Waited), whole(1)));
+      current.set_if(keys.used, Role::Waited,
+                     plus(current.get(Role::Waited), ticks_of_turn(keys.code)));
       fails = fails | !below(current.get(Role::Waited), keys.at_choice().duration(*patience));
     }
     if (fails.is_zero()) return kFalse;
@@ -156,7 +158,7 @@ class ActLowering {
       if (fixes_target(actions[i])) current.fix_target(keys);
     }
     record(code, performs, ActionCounter::Performing);
-    const Value performed = plus(current.get(Role::Performed), whole(1));
+    const Value performed = plus(current.get(Role::Performed), ticks_of_turn(code));
     current.set_if(performs, Role::Status, status_word(Status::Performing));
     current.set_if(performs, Role::Waited, {});
     for (const Role role : {Role::Lag, Role::Headway, Role::Detour})

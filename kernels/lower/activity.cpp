@@ -1,10 +1,11 @@
 // Lowers the activity counters behind `--activity`, and the events that a game watches.
 #include "kernels/lower/running_action.h"
+#include "kernels/lower/turns.h"
 
 namespace droves::kernels {
 namespace {
 
-void count(Builder& code, Value when, Value index) {
+void count(Builder& code, Value when, Value index, Value amount = whole(1)) {
   const std::optional<ActivityOptions>& activity_counts = code.layout().options.activity_counts;
   if (!activity_counts || activity_counts->kind.value_or(code.owner.value()) != code.owner) return;
   if (activity_counts->kind) {
@@ -14,7 +15,7 @@ void count(Builder& code, Value when, Value index) {
   const Value page =
       times(minus(code.world_ref(), whole(1)), whole(code.layout().activity_index.size()));
   code.effect(Opcode::Count, code.layout().world.activity_counts,
-              only_if(when, plus(plus(page, whole(1)), index)), whole(1));
+              only_if(when, plus(plus(page, whole(1)), index)), amount);
 }
 
 void report(Builder& code, Value when, AgentEvent::Type type, ActionCounter counter, Value which) {
@@ -33,7 +34,7 @@ void report(Builder& code, Value when, AgentEvent::Type type, ActionCounter coun
 void record_idling(Builder& code, Value idle) {
   const ActivityIndex& index = code.layout().activity_index;
   const KindId kind = code.owner.value();
-  count(code, idle, whole(index.idle(kind)));
+  count(code, idle, whole(index.idle(kind)), ticks_of_turn(code));
   const Scope agent{code};
   for (uint32_t i = 0; i < code.kind().slots.size(); ++i) {
     const std::optional<Need>& need = code.kind().slots[i].need;
@@ -41,7 +42,7 @@ void record_idling(Builder& code, Value idle) {
     const Value value = agent.field(Role::Slot, i);
     const Value threshold = agent.value(need->threshold);
     count(code, idle & (need->unmet_above ? value > threshold : value < threshold),
-          whole(index.idle_in_need(kind, i)));
+          whole(index.idle_in_need(kind, i)), ticks_of_turn(code));
   }
 }
 
@@ -50,7 +51,8 @@ void record_idling(Builder& code, Value idle) {
 void record(Builder& code, Value when, ActionCounter counter, std::optional<Value> action) {
   const Value number = minus(action ? *action : RunningAction(code).get(Role::Action), whole(1));
   const uint32_t first = code.layout().activity_index.counter(code.owner.value(), 0, counter);
-  count(code, when, plus(times(number, whole(kActionCounterCount)), whole(first)));
+  count(code, when, plus(times(number, whole(kActionCounterCount)), whole(first)),
+        counts_ticks(counter) ? ticks_of_turn(code) : whole(1));
   if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
     report(code, when, *type, counter, number);
   // Each choice can begin an action, which ends at most once.

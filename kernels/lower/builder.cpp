@@ -25,12 +25,21 @@ void Builder::start_blank() {
 }
 
 ColumnId Builder::add_column(uint32_t words) {
-  return added_.emplace_back(lowered.layout.add(layout().table_of(owner), words));
+  return added_.try_emplace(lowered.layout.add(layout().table_of(owner), words)).first->first;
 }
 
 Value Builder::only_where(ColumnId column) {
   mask_ = column;
   return nonzero(get(column));
+}
+
+Builder& Builder::only_on_turn() {
+  const ColumnId turns = column(Role::HasTurn);
+  if (turns == kNoColumn) return *this;
+  has_turn_ = nonzero(get(turns));
+  // A GPU would gain nothing by skipping, since each warp has some agent with a turn.
+  if (!layout().options.on_gpu) mask_ = turns;
+  return *this;
 }
 
 Value Builder::own_ref() { return agent_ref_ ? *agent_ref_ : graph_.add({.code = Opcode::OwnRef}); }
@@ -76,7 +85,7 @@ void Builder::set(LongColumns columns, Long value) {
 
 Value Builder::follow(ColumnId column, Value ref) {
   if (column == kNoColumn || ref.is_zero()) return {};
-  return graph_.add({.code = Opcode::Follow, .args = {ref}, .immediate = column});
+  return graph_.add({.code = Opcode::Follow, .args = {ref_on_turn(ref)}, .immediate = column});
 }
 
 Value Builder::beside(ColumnId column, Value when, Value rows, bool or_anything) {
@@ -97,7 +106,7 @@ Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, V
     lowered.layout.directories[directory->second] = columns;
   }
   return graph_.add(
-      {.code = Opcode::FollowAmong, .args = {ref, which}, .immediate = directory->second});
+      {.code = Opcode::FollowAmong, .args = {on_turn(ref), which}, .immediate = directory->second});
 }
 
 Value Builder::of_world(ColumnId column) {
@@ -107,6 +116,7 @@ Value Builder::of_world(ColumnId column) {
 
 Long Builder::follow_parts(Opcode code, ColumnId column, Value ref, Value power) {
   if (column == kNoColumn || ref.is_zero()) return {};
+  ref = ref_on_turn(ref);
   return {graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 0}),
           graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 1})};
 }
@@ -119,8 +129,10 @@ Value Builder::look_up(uint32_t table, Value at) {
 
 Value Builder::ask_map(Opcode code, uint8_t part, Value table, Value b, Value c, Value d) {
   if (table.is_zero()) return {};
-  return graph_.add(
-      {.code = code, .args = {table, b, c, d}, .immediate = layout().ground, .part = part});
+  return graph_.add({.code = code,
+                     .args = {on_turn(table), b, c, d},
+                     .immediate = layout().ground,
+                     .part = part});
 }
 
 Value Builder::search(ColumnId column, Value size, Value value) {
@@ -140,6 +152,13 @@ ColumnId Builder::keep(Value value) {
     effect(Opcode::Store, kept->second, value);
   }
   return kept->second;
+}
+
+ColumnId Builder::keep_on_turn(Value value, uint8_t otherwise) {
+  const ColumnId column = add_column();
+  added_[column] = otherwise;
+  graph_.effect(Opcode::Store, column, select(has_turn_, value, whole(otherwise * 0x01010101U)));
+  return column;
 }
 
 ColumnId Builder::keep_sparse(Value value) {
@@ -173,7 +192,10 @@ void Builder::warn_at(Value record, Long id) {
 
 Program Builder::finish() {
   for (const auto& [column, value] : written_) {
-    if (blank_ || source_of(value) != column) effect(Opcode::Store, column, value);
+    if (!blank_ && source_of(value) == column) continue;
+    const bool is_kept = !has_turn_.is(kTrue) && std::ranges::count(columns().lasting, column) != 0;
+    graph_.effect(Opcode::Store, column,
+                  select(has_turn_, value, is_kept ? load(column) : Value{}));
   }
   Program program = assemble(graph_);
   program.serial = lowered.programs++;
@@ -191,14 +213,17 @@ void Builder::finish_into(Stage& stage) {
 
 void Builder::finish_into(Stage& stage, Domain domain, std::optional<KindId> grid) {
   Program program = finish();
+  const bool is_by_turn = !has_turn_.is(kTrue);
   for (const Instruction& instruction : program.instructions) {
-    const bool is_added =
-        instruction.code == Opcode::Store && std::ranges::count(added_, instruction.immediate) != 0;
-    if (is_added && mask_ != kNoColumn) stage.steps.emplace_back(Fill{instruction.immediate, 0});
+    const ColumnId stored = instruction.immediate;
+    if (instruction.code != Opcode::Store || mask_ == kNoColumn || !added_.contains(stored))
+      continue;
+    stage.steps.emplace_back(Fill{stored, added_.at(stored)});
+    if (is_by_turn && columns().is_indexed() && mask_ == column(Role::HasTurn))
+      lowered.cleared_between_turns.insert(stored);
   }
-  if (!program.instructions.empty()) {
-    stage.steps.emplace_back(Run{domain, std::move(program), grid});
-  }
+  if (!program.instructions.empty())
+    stage.steps.emplace_back(Run{domain, std::move(program), grid, {}, is_by_turn});
 }
 
 }  // namespace droves::kernels

@@ -45,6 +45,11 @@ class Builder {
   /// all that the program changes. On other rows, the columns that it adds may hold 0 instead.
   Value only_where(ColumnId column);
 
+  /// For a program of an agent's turn, before anything else: all that it reads of others and all
+  /// that it changes is then masked. Without a turn, an agent's working columns may hold 0 or be
+  /// left alone.
+  Builder& only_on_turn();
+
   Value own_ref();
   Value world_ref() const { return world_; }
   Value argument(GridArgument number);
@@ -108,6 +113,8 @@ class Builder {
 
   /// A column that holds this value once the program has run, until it runs again.
   ColumnId keep(Value value);
+  /// The same, but an agent without a turn has this in each byte.
+  ColumnId keep_on_turn(Value value, uint8_t otherwise);
   /// The same for a value that is 0 on most rows. A GPU then writes only the others, so the last
   /// program to read it must call `clear_sparse`. SIMD gains by writing all.
   ColumnId keep_sparse(Value value);
@@ -126,12 +133,14 @@ class Builder {
   std::optional<ColumnId> source_of(Value value) const;
 
   void effect(Opcode code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {}) {
-    graph_.effect(code, immediate, a, b, c, d);
+    graph_.effect(code, immediate, on_turn(a), b, c, d);
   }
   /// The first word of a column of the status table.
   Value status(ColumnId column) { return follow(column, whole(1)); }
   /// `Opcode::Reserve` or `Opcode::Mark`.
-  Value update(Opcode code, ColumnId column, Value ref) { return graph_.update(code, column, ref); }
+  Value update(Opcode code, ColumnId column, Value ref) {
+    return graph_.update(code, column, on_turn(ref));
+  }
   /// The ref of a new row in the list whose rows this status column counts. 0 unless `when` holds.
   Value append(ColumnId counter, Value when) {
     return update(Opcode::Reserve, counter, only_if(when, whole(1)));
@@ -163,6 +172,10 @@ class Builder {
 
  private:
   Value load(ColumnId column);
+  /// 0 for an agent without a turn, if the program is for turns.
+  Value on_turn(Value value) const { return only_if(has_turn_, value); }
+  /// The same, but a ref that is the same on every row can be read by all.
+  Value ref_on_turn(Value ref) const { return ref.is_literal() ? ref : on_turn(ref); }
   Long follow_parts(Opcode code, ColumnId column, Value ref, Value power = {});
   Known known_of(ColumnId column) const;
 
@@ -171,7 +184,8 @@ class Builder {
   std::optional<Value> agent_ref_;
   bool blank_ = false;
   ColumnId mask_ = kNoColumn;
-  std::vector<ColumnId> added_;
+  Value has_turn_ = kTrue;
+  std::map<ColumnId, uint8_t> added_;  ///< With the byte that fills the rows which are skipped.
   std::map<ColumnId, Value> written_;
   std::map<std::pair<bool, uint32_t>, ColumnId> kept_;
   std::map<std::vector<ColumnId>, ColumnId> directories_;
@@ -185,6 +199,12 @@ void for_each_kind(LoweredModel& lowered, Stage& stage, Lower lower) {
     lower(code);
     code.finish_into(stage);
   }
+}
+
+/// The same for programs of the agents' turns.
+template <class Lower>
+void for_each_turn(LoweredModel& lowered, Stage& stage, Lower lower) {
+  for_each_kind(lowered, stage, [&](Builder& code) { lower(code.only_on_turn()); });
 }
 
 }  // namespace droves::kernels

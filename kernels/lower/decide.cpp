@@ -53,8 +53,9 @@ Value wake(Builder& code) {
   const Value running = current.running();
   const Long turn = plus(agent.id(), code.tick());
   const Value rethink = agent.where(running).count(code.kind().brain.rethink);
-  return agent.used & ((!running) | can_retry_seat(code) |
-                       compute(Opcode::IsMultiple, turn.low, turn.high, rethink));
+  return agent.used &
+         ((!running) | can_retry_seat(code) |
+          compute(Opcode::IsMultiple, turn.low, turn.high, rethink, current.get(Role::Skipped)));
 }
 
 class DecideLowering {
@@ -66,6 +67,7 @@ class DecideLowering {
     for (KindId kind = 0; kind < lowered_.model.kinds.size(); ++kind) {
       if (lowered_.model.kinds[kind].actions.empty()) continue;
       Builder code(lowered_, kind);
+      code.only_on_turn();
       if (lowered_.layout.options.activity_counts) {
         earlier[kind] = code.keep(
             only_if(RunningAction(code).running(), RunningAction(code).get(Role::Action)));
@@ -75,6 +77,7 @@ class DecideLowering {
       think_where(code, thinks, false);
       if (!takes_seats(code.kind())) continue;
       Builder review(lowered_, kind);
+      review.only_on_turn();
       review_queueing(review, review.get(thinkers));
       review.finish_into(stage_);
     }
@@ -83,10 +86,11 @@ class DecideLowering {
     for (KindId kind = 0; kind < lowered_.model.kinds.size(); ++kind) {
       if (!takes_seats(lowered_.model.kinds[kind], Seat::Decision)) continue;
       Builder code(lowered_, kind);
-      think_where(code, seating.settle(code), true);
+      think_where(code, seating.settle(code.only_on_turn()), true);
     }
     for (const auto& [kind, column] : earlier) {
       Builder code(lowered_, kind);
+      code.only_on_turn();
       record_decision(code, code.get(column));
       code.finish_into(stage_);
     }
@@ -104,7 +108,7 @@ class DecideLowering {
     const ColumnId thinkers = code.keep(thinks);
     code.finish_into(stage_);
     Builder few(lowered_, code.owner);
-    think({{few, few.only_where(thinkers)}, lost_seat});
+    think({{few, few.only_on_turn().only_where(thinkers)}, lost_seat});
   }
 
   /// Finishes the thinker's program.
@@ -127,7 +131,7 @@ class DecideLowering {
     thinker.scope.code.finish_into(stage_);
     stage_.steps.emplace_back(Planning{kind, job});
     Builder code(lowered_, kind);
-    adopt_plans(code, job);
+    adopt_plans(code.only_on_turn(), job);
     code.finish_into(stage_);
   }
 

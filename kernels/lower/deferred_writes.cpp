@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/lower/turns.h"
 
 namespace droves::kernels {
 
@@ -102,6 +103,7 @@ void DeferredWrites::apply(Builder& code, const Mailboxes& boxes, Value ref) {
     const Long total =
         compute_long(Opcode::WideAdd, select(is_set, widen(code.get(box.winning_value)), old), sum);
 
+    wake_agent(code, is_set | summed);
     Value cut;
     if (owner) {
       const NumberColumns columns = code.columns().number(Role::Slot, slot);
@@ -130,9 +132,11 @@ void DeferredWrites::settle(LoweredModel& lowered, Stage& stage) {
     Builder code(lowered, owner);
     const Value ref = only_if(code.only_where(has_mail), code.own_ref());
     apply(code, boxes_[owner], ref);
-    for (const auto& [link, box] : links_[owner])
+    for (const auto& [link, box] : links_[owner]) {
       code.set_if(was_set(code, box, ref), code.column(Role::Link, link),
                   code.get(box.winning_value.high));
+      wake_agent(code, was_set(code, box, ref));
+    }
     for (const Mailboxes* boxes : {&boxes_[owner], &links_[owner]}) {
       for (const auto& [index, box] : *boxes) {
         deliver(lowered, box, stage);

@@ -136,6 +136,17 @@ void add_cell_inputs(const Model& model, KindId kind, Layout& layout, KindLayout
   }
 }
 
+/// Collision avoidance and the settling of a grid read the rows of a cell directly, and a batch
+/// needs each world's rows together.
+void add_index(const Kind& kind, Layout& layout, KindLayout& own) {
+  if (!kind.every || kind.radius || kind.occupies || layout.options.on_gpu ||
+      layout.options.many_worlds)
+    return;
+  own.index = layout.add(own.agents);
+  own.new_refs = layout.add(own.agents);
+  own.period = own.lasting.emplace_back(layout.add(own.agents));
+}
+
 void add_sorting(Layout& layout, KindLayout& own) {
   if (!layout.options.on_gpu) own.cell = layout.add(own.agents);
   own.order = layout.add(own.agents);
@@ -256,6 +267,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
     sizes.resize(tables, kNoColumn);
     add_state(model, kind, *this, own);
     add_cell_inputs(model, static_cast<KindId>(kinds.size() - 1), *this, own);
+    add_index(kind, *this, own);
     add_sorting(*this, own);
     add_births(kind, *this, own);
     add_reports(static_cast<KindId>(kinds.size() - 1), *this, own);

@@ -153,6 +153,11 @@ struct KindLayout {
   ColumnId starts = kNoColumn;         ///< In `cells`: each one's first row.
   std::array<ColumnId, 2> edges = {};  ///< In `strips`: across, then down.
 
+  // Missing unless the kind is indexed: see `is_indexed`.
+  ColumnId index = kNoColumn;     ///< Its rows, by cell. `starts` are places in this list.
+  ColumnId period = kNoColumn;    ///< Its `every` on the last tick, as a whole number.
+  ColumnId new_refs = kNoColumn;  ///< Where the last sort put each row. 0 for the dead.
+
   std::vector<ColumnId> costs;  ///< By sense: a 64-bit counter in the status table.
 
   // In `requests`.
@@ -188,6 +193,9 @@ struct KindLayout {
   ColumnId first_rank = kNoColumn;
   CensusOffsets census;
 
+  /// Whether its rows stay where they are from tick to tick, and only a list of them is sorted by
+  /// cell. On the CPU this lets the agents that take their turns together lie side by side.
+  bool is_indexed() const { return index != kNoColumn; }
   /// kNoColumn if the kind has no such field.
   ColumnId column(Role role, uint32_t index = 0) const;
   NumberColumns number(Role role, uint32_t index) const {

@@ -8,6 +8,7 @@
 #include "kernels/lower/maps.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
+#include "kernels/lower/turns.h"
 #include "model/engine.h"
 
 namespace droves::kernels {
@@ -74,6 +75,7 @@ void lower_ageing(LoweredModel& lowered) {
     const ColumnId age = code.column(Role::Age);
     code.set(age,
              plus(code.get(age), is_late ? code.status(lowered.layout.ticks_to_age) : whole(1)));
+    count_skipped_ticks(code);
     code.finish_into(is_late ? lowered.late_ageing : lowered.ageing);
   }
 }
@@ -83,6 +85,7 @@ auto stages_of(auto& of) {
                                                                   {"founding", &of.founding},
                                                                   {"begin_tick", &of.begin_tick},
                                                                   {"dawn", &of.dawn},
+                                                                  {"turns", &of.turns},
                                                                   {"sense", &of.sense},
                                                                   {"decide", &of.decide},
                                                                   {"move", &of.move},
@@ -158,6 +161,7 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   for (const Event& event : model.events) events.push_back(lower_event(*this, event, spawners));
   for_each_kind(*this, begin_tick, [](Builder& code) { code.set(code.column(Role::Moved), {}); });
   dawn = lower_moment(*this, Moment::Dawn, spawners);
+  turns = lower_turns(*this);
   sense = lower_sense(*this);
   decide = lower_decide(*this);
   move = lower_move(*this, in_reach);
@@ -178,7 +182,9 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   metrics = lower_metrics(*this);
   deaths = lower_moment(*this, Moment::Death, spawners);
   deaths.append(lower_death_records(*this));
-  for_each_kind(*this, unblocking, leave_blocked_tile);
+  for_each_kind(*this, unblocking, [&](Builder& code) {
+    if (code.kind().nav) leave_blocked_tile(code, only_after_turn(code, unblocking));
+  });
   settling = lower_settling(*this);
   link_limits = lower_link_limits(*this);
   tallies = lower_tallies(*this, false);
@@ -195,6 +201,7 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   sorting = lower_sorting(*this);
   lower_ageing(*this);
   if (!options.on_gpu) {
+    drop_needless_clearing(*this);
     find_stencils(*this);
     return;
   }

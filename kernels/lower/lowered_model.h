@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <variant>
@@ -41,6 +42,7 @@ struct Run {
   Program program;
   std::optional<KindId> grid = {};  ///< Whose grid its `Arguments` describe.
   std::optional<Stencil> stencil = {};
+  bool is_by_turn = false;  ///< It changes nothing for an agent that has no turn on this tick.
 };
 
 /// Sets every byte of a column.
@@ -126,7 +128,8 @@ struct Granting {
   Domain domain;
 };
 
-/// On the CPU: puts a kind's lasting columns in the order of `cell`, and fills in `starts`.
+/// On the CPU: puts a kind's lasting columns, or its index, in the order of `cell`, and fills in
+/// `starts`.
 struct Reordering {
   KindId kind = 0;
 };
@@ -209,8 +212,8 @@ struct LoweredModel {
   /// Every stage that can be run, with a name for it.
   std::vector<std::pair<std::string, const Stage*>> stages() const;
   std::vector<std::pair<std::string, Stage*>> stages();
-  std::array<const Stage*, 9> parts_of_tick() const {
-    return {&begin_tick, &sense, &decide, &move, &act, &rules, &ageing, &deaths, &census};
+  std::array<const Stage*, 10> parts_of_tick() const {
+    return {&begin_tick, &turns, &sense, &decide, &move, &act, &rules, &ageing, &deaths, &census};
   }
 
   const Model& model;
@@ -222,6 +225,7 @@ struct LoweredModel {
   Stage begin_tick;
   std::vector<LoweredEvent> events;
   Stage dawn;
+  Stage turns;  ///< Says who takes one, as Sense begins.
   Stage sense;
   Stage decide;
   Stage move;
@@ -251,6 +255,8 @@ struct LoweredModel {
   std::vector<CommitInfo> commits;  ///< By kind.
   /// By kind: the most bids that one agent can make in one lottery.
   std::map<KindId, uint32_t> most_bids;
+  /// Working columns that are cleared only for the sake of agents that have no turn.
+  std::set<ColumnId> cleared_between_turns;
   bool ends_days = false;  ///< Some rule calls `end_day`.
   uint32_t programs = 0;
 };

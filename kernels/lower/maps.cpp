@@ -80,10 +80,11 @@ MapReader ground_of(const Scope& agent) {
   return {agent.code, table_of(agent, agent.code.kind().nav.value().ground)};
 }
 
-/// Sensed kinds are gone through on each tick in any case. Those behind a link are not.
+/// Sensed kinds are gone through on each tick in any case. Those behind a link are not, and a
+/// kind that takes turns has too few targets on a tick to repay it.
 bool reads_stored_regions(const Kind& kind, const Action& action) {
   return action.move == Move::To && action.target && !kind.senses[*action.target].link &&
-         kind.nav.value().ground.tables.size() == 1;
+         !kind.every && kind.nav.value().ground.tables.size() == 1;
 }
 
 }  // namespace
@@ -118,11 +119,11 @@ Value banks_of(Builder& code, Value table, Point position, Value reach, Value wh
          map.ask(Query::Banks, when & !is_inland, position, reach);
 }
 
-void prepare_for_goals(std::deque<Builder>& builders, KindId id) {
-  const Kind& kind = builders[id].kind();
+void prepare_for_goals(Builder& walker, std::deque<Builder>& builders) {
+  const Kind& kind = walker.kind();
   if (!kind.nav || !goes_to_goals(kind)) return;
-  std::vector<KindLayout>& layouts = builders[id].lowered.layout.kinds;
-  layouts[id].own_region = builders[id].keep(region_of({builders[id]}));
+  std::vector<KindLayout>& layouts = walker.lowered.layout.kinds;
+  layouts[walker.owner.value()].own_region = walker.keep(region_of({walker}));
   for (const Action& action : kind.actions) {
     if (!reads_stored_regions(kind, action)) continue;
     for (const Sense& aim : target_senses(kind, action)) {
@@ -207,12 +208,12 @@ Value travel_cost(const Scope& agent, const Sense& sense, Value limit, Value whe
                             (limit & whole(0xffff0000U)) | reach >> 16);
 }
 
-void leave_blocked_tile(Builder& code) {
+void leave_blocked_tile(Builder& code, Value when) {
   if (!code.kind().nav) return;
   const Scope agent{code};
   const MapReader map = ground_of(agent);
   const Point position = agent.position();
-  const Value is_blocked = MapReader::is_blocked(map.word(position));
+  const Value is_blocked = MapReader::is_blocked(map.word(position, when));
   for (const auto& [axis, query] : {std::pair{kX, Query::FreeX}, {kY, Query::FreeY}}) {
     const NumberColumns columns = code.columns().number(Role::Slot, axis);
     const Value nearest =

@@ -334,7 +334,7 @@ class MoveLowering {
 
   Stage lower() {
     take_steps([&](Builder& code, Walkers& walkers, Stage& stage) {
-      if (code.kind().radius) walkers.add_body(code, stage);
+      if (code.kind().radius) add_body(code, walkers, stage);
       if (!code.kind().actions.empty())
         handovers_[code.owner.value()] = lower_first_step(code, walkers);
     });
@@ -348,12 +348,20 @@ class MoveLowering {
   }
 
  private:
+  /// An agent is in others' way between its turns too.
+  void add_body(Builder& code, Walkers& walkers, Stage& stage) {
+    if (!code.kind().every) return walkers.add_body(code, stage);
+    Builder all(lowered_, code.owner);
+    walkers.add_body(all, stage);
+    all.finish_into(stage);
+  }
+
   /// A program for each kind, in which all read each other's positions as they were.
   template <class Lower>
   void take_steps(Lower lower) {
     Stage stage;
     Walkers walkers;
-    for_each_kind(lowered_, stage, [&](Builder& code) { lower(code, walkers, stage); });
+    for_each_turn(lowered_, stage, [&](Builder& code) { lower(code, walkers, stage); });
     double_buffer(lowered_.layout, stage);
     walkers.finish_into(stage);
     stage_.append(stage);
@@ -416,7 +424,7 @@ class MoveLowering {
   }
 
   void conclude(Builder&& code, const Pursuit& pursuit) {
-    const KindId kind = code.owner.value();
+    const KindId kind = code.only_on_turn().owner.value();
     const ColumnId moved = code.column(Role::Moved);
     code.set(moved, code.get(moved) + code.get(pursuit.walked));
     in_reach_[kind] =
@@ -433,7 +441,7 @@ class MoveLowering {
       return (!travels) | code.get(in_reach_[code.owner.value()]);
     };
     const Seating seating(lowered_, Seat::Arrival, has_arrived, stage_);
-    for_each_kind(lowered_, stage_, [&](Builder& code) {
+    for_each_turn(lowered_, stage_, [&](Builder& code) {
       if (takes_seats(code.kind(), Seat::Arrival)) seating.settle(code);
     });
   }

@@ -295,6 +295,7 @@ Value Scope::value(ExprId id) const {
     case Form::Generation: return to_float(read_field(Role::Generation));
     case Form::Index: return to_float(read_field(Role::Index));
     case Form::Moved: return read_field(Role::Moved);
+    case Form::Skipped: return to_float(read_field(Role::Skipped));
     case Form::Doing:
       return nonzero(read_field(Role::Status)) &
              same(read_field(Role::Action), whole(expr.index + 1));

@@ -105,11 +105,11 @@ Seating::Seating(LoweredModel& lowered, Seat when, const Ready& ready, Stage& st
     if (!takes_seats(lowered.model.kinds[kind], when)) continue;
     if (results_.empty()) count_held(lowered, stage);
     Builder all(lowered, kind);
-    const ColumnId askers = all.keep(lacks_seat(all, when));
+    const ColumnId askers = all.keep(lacks_seat(all.only_on_turn(), when));
     all.finish_into(stage);
 
     Builder code(lowered, kind);
-    const std::vector<Scope> keys = RunningAction(code).running_keys();
+    const std::vector<Scope> keys = RunningAction(code.only_on_turn()).running_keys();
     const Value asks = code.only_where(askers) & ready(code);
     Bid bid;
     for (size_t i = 0; i < keys.size(); ++i) {

@@ -14,6 +14,9 @@
 namespace droves::kernels {
 namespace {
 
+/// Four of these make a negative float.
+constexpr uint8_t kNegativeByte = 0xbf;
+
 /// The least float above `v`; NaN if there is none.
 Value next_up(Value v) {
   const Value bits = v + 0.0F;
@@ -44,21 +47,31 @@ uint32_t add_shortlist(LoweredModel& lowered, KindId kind, ColumnId keys) {
   probe.set(list.rows, counted(probe.follow(keys, probed)));
   probe.finish_into(list.probe, {own.agents, Domain::Part::Probes});
 
+  // The lists are made from places in cell order, which are the rows themselves unless there is an
+  // index.
+  const auto own_row = [&](Builder& code) {
+    return own.is_indexed() ? code.get(own.index) : minus(code.own_ref(), whole(1));
+  };
+  const auto own_key = [&](Builder& code) {
+    return own.is_indexed() ? code.follow(keys, plus(own_row(code), whole(1))) : code.get(keys);
+  };
   Builder mark(lowered, kind);
-  mark.set(before, counted(mark.get(keys)));
+  mark.set(before, counted(own_key(mark)));
   mark.finish_into(list.listing);
   list.listing.steps.emplace_back(PrefixSum{{own.agents}, before, before});
 
   Builder rows(lowered, kind);
-  rows.scatter(list.rows, only_if(counted(rows.get(keys)), plus(rows.get(before), whole(1))),
-               minus(rows.own_ref(), whole(1)));
+  rows.scatter(list.rows, only_if(counted(own_key(rows)), plus(rows.get(before), whole(1))),
+               own_row(rows));
   rows.finish_into(list.listing);
 
   // A cell's first row is the ref of the last row before the cell.
   Builder starts(lowered, kind);
   const Value last = starts.get(own.starts);
+  const Value agent =
+      own.is_indexed() ? only_if(last, plus(starts.follow(own.index, last), whole(1))) : last;
   starts.set(list.starts,
-             only_if(last, plus(starts.follow(before, last), counted(starts.follow(keys, last)))));
+             only_if(last, plus(starts.follow(before, last), counted(starts.follow(keys, agent)))));
   starts.finish_into(list.listing, {own.cells});
   lowered.shortlists.push_back(std::move(list));
   return static_cast<uint32_t>(lowered.shortlists.size() - 1);
@@ -103,10 +116,12 @@ class SenseLowering {
  private:
   bool scouted() const { return scouts_into_ != kNoColumn; }
 
-  /// The scan can compare regions only if all observers have one map and one reach.
+  /// The scan can compare regions only if all observers have one map and one reach. It is not worth
+  /// finding every candidate's for the few who have a turn.
   bool tests_region_by_pair() const {
     return sense_.walk_reach != kNoExpr &&
-           (observer_.code.kind().nav.value().ground.tables.size() > 1 ||
+           (observer_.code.kind().every ||
+            observer_.code.kind().nav.value().ground.tables.size() > 1 ||
             (exprs_.uses(sense_.walk_reach) & ~(uses::kParam | uses::kWorld)) != 0);
   }
 
@@ -178,10 +193,12 @@ class SenseLowering {
                                                 : select(looks_, further(within), -1.0F);
     // With nothing to compare, any column of numbers will do for the key.
     const Value key = select(eligible_, key_.value_or(candidate_.position().x), maths::nan());
+    const bool takes_turns = code.kind().every.has_value();
     SenseColumns columns{
         .within = column_for(code, within),
-        .reach = column_for(code, reach),
-        .has_one_reach = reach.is_literal() || reach.graph->nodes()[reach.word].uniform,
+        .reach = takes_turns ? code.keep_on_turn(reach, kNegativeByte) : column_for(code, reach),
+        .has_one_reach =
+            !takes_turns && (reach.is_literal() || reach.graph->nodes()[reach.word].uniform),
         .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
         .key = column_for(candidate_.code, key),
         .hit = scouted() ? HitLayout{scouts_into_} : own.hits[index_],
@@ -275,6 +292,7 @@ ColumnId lower_scouting(LoweredModel& lowered, KindId kind, uint32_t index, Stag
       std::ranges::count(declared.sums, index, &SenseSum::sense) != 0)
     return kNoColumn;
   Builder observer(lowered, kind);
+  observer.only_on_turn();
   Builder candidate(lowered, sense.of);
   const ColumnId found = observer.add_column();
   const Totals none;
@@ -287,7 +305,7 @@ ColumnId lower_scouting(LoweredModel& lowered, KindId kind, uint32_t index, Stag
   stage.steps.emplace_back(scan);
 
   Builder code(lowered, kind);
-  const Scope pair{.code = code, .other = {sense.of, code.get(found)}};
+  const Scope pair{.code = code.only_on_turn(), .other = {sense.of, code.get(found)}};
   const ColumnId limit =
       code.keep(travel_cost(pair, sense, maths::infinity(), nonzero(pair.other.ref)));
   code.finish_into(stage);
@@ -324,10 +342,20 @@ Limits lower_scouting(LoweredModel& lowered, uint32_t round, Stage& stage) {
   return limits;
 }
 
+void conclude_round(Builder& code, uint32_t round, const Totals& totals) {
+  for (uint32_t i = 0; i < totals.size(); ++i) {
+    if (totals[i] == kNoColumn) continue;
+    code.set_if(kTrue, code.columns().number(Role::SenseSum, i),
+                rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
+  }
+  keep_pursuing(code, round);
+  remember(code, round);
+}
+
 void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   const LoweringOptions& options = lowered.layout.options;
   // On a GPU, what only the observer reads has a program of its own, which can then run in the same
-  // thread as its scans.
+  // thread as its scans. So it has in a kind that takes turns, all of whom are candidates.
   std::deque<Builder> preparations;
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind)
     preparations.emplace_back(lowered, kind);
@@ -337,8 +365,11 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
-    if (round == 0) prepare_for_goals(preparations, kind);
-    Builder& observer = options.on_gpu ? observers.emplace_back(lowered, kind) : preparations[kind];
+    const bool takes_turns = lowered.model.kinds[kind].every.has_value();
+    Builder& observer = options.on_gpu || takes_turns
+                            ? observers.emplace_back(lowered, kind).only_on_turn()
+                            : preparations[kind];
+    if (round == 0) prepare_for_goals(takes_turns ? observer : preparations[kind], preparations);
     const std::vector<Sense>& senses = observer.kind().senses;
     Totals totals(observer.kind().sums.size(), kNoColumn);
     for (size_t i = 0; i < totals.size(); ++i) {
@@ -357,22 +388,15 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
                options);
     }
     Builder code(lowered, kind);
-    for (uint32_t i = 0; i < totals.size(); ++i) {
-      if (totals[i] == kNoColumn) continue;
-      code.set_if(
-          kTrue, code.columns().number(Role::SenseSum, i),
-          rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
-    }
-    keep_pursuing(code, round);
-    remember(code, round);
+    conclude_round(code.only_on_turn(), round, totals);
     code.finish_into(conclusions);
   }
   for (Builder& preparation : preparations) preparation.finish_into(stage);
   if (options.on_gpu) {
     for (const Shortlist& list : std::span(lowered.shortlists).subspan(earlier_lists))
       stage.append(list.listing);
-    for (Builder& observer : observers) observer.finish_into(stage);
   }
+  for (Builder& observer : observers) observer.finish_into(stage);
   stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());
   stage.append(conclusions);
 }

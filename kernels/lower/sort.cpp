@@ -42,20 +42,21 @@ class SortLowering {
         stage.append(find_cells(even), {even ? If::SortingEvenly : If::SortingUnevenly, kind_});
     }
     stage.steps.emplace_back(Reordering{kind_});
-    ColumnId new_refs = kNoColumn;
+    ColumnId new_refs = own_.new_refs;
     const Stage holders = follow_refs([&](Builder& code, Value ref) {
       if (new_refs == kNoColumn) new_refs = lowered_.layout.add(own_.agents);
       return code.follow(new_refs, ref);
     });
-    if (new_refs != kNoColumn) stage.steps.emplace_back(Fill{new_refs, 0});
+    const bool inverts_order = new_refs != own_.new_refs;
+    if (inverts_order) stage.steps.emplace_back(Fill{new_refs, 0});
     stage.append(update_row_counts());
     stage.steps.emplace_back(Fill{own_.column(Role::Dead), 0});
     if (own_.cause != kNoColumn) stage.steps.emplace_back(Fill{own_.cause, 0xff});
-    if (new_refs == kNoColumn) return stage;
-
-    Builder code = on_agents();
-    code.scatter(new_refs, plus(code.get(own_.order), whole(1)), code.own_ref());
-    code.finish_into(stage);
+    if (inverts_order) {
+      Builder code = on_agents();
+      code.scatter(new_refs, plus(code.get(own_.order), whole(1)), code.own_ref());
+      code.finish_into(stage);
+    }
     stage.append(holders);
     return stage;
   }

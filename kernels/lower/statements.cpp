@@ -143,8 +143,9 @@ Value lower_statements(const Scope& scope, const Statements& statements, Pending
 Value is_due(const Scope& scope, const Rule& rule) {
   const WorldLayout& world = scope.code.layout().world;
   const bool daily = rule.on == Moment::Dawn || rule.on == Moment::Dusk;
+  const bool is_by_turn = rule.on == Moment::Tick && scope.code.owner;
   return compute(Opcode::IsMultiple, scope.code.of_world(daily ? world.day : world.tick), {},
-                 scope.count(rule.every));
+                 scope.count(rule.every), is_by_turn ? scope.field(Role::Skipped) : Value{});
 }
 
 Scope rule_scope(const Scope& scope, const Rule& rule) {

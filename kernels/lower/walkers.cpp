@@ -2,6 +2,7 @@
 
 #include "kernels/lower/maps.h"
 #include "kernels/lower/running_action.h"
+#include "kernels/lower/turns.h"
 #include "model/pathfinding/steering.h"
 
 namespace droves::kernels {
@@ -51,9 +52,10 @@ void add_map(Builder& code, const Navigation& nav, WalkJob& job) {
       static_cast<uint32_t>(std::ranges::count(code.columns().fields, Role::Route, &Field::role));
   if (const std::optional<Formula>& radius = code.kind().radius)
     job.radius = code.keep(storable(at_least_zero(storable(agent.value(radius->expr)))));
-  if (nav.is_dynamic)
-    job.reviews = code.keep(
-        same(plus(code.tick(), agent.id().low) & whole(pathfinding::kTicksBetweenReviews - 1), {}));
+  if (!nav.is_dynamic) return;
+  const Value since =
+      plus(code.tick(), agent.id().low) & whole(pathfinding::kTicksBetweenReviews - 1);
+  job.reviews = code.keep(code.kind().every ? below(since, ticks_of_turn(code)) : same(since, {}));
 }
 
 }  // namespace

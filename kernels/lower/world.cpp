@@ -4,7 +4,7 @@
 
 #include "kernels/lower/links.h"
 #include "kernels/lower/phases.h"
-#include "kernels/lower/scope.h"
+#include "kernels/lower/turns.h"
 
 namespace droves::kernels {
 namespace {
@@ -155,6 +155,7 @@ LoweredEvent lower_event(LoweredModel& lowered, const Event& event, Spawners& sp
     Builder code(lowered, call.kind);
     const Value called = event.count ? results[i].won(code) : eligible(code, call);
     const Value dies = lower_statements({code, called}, call.body, pending);
+    wake_agent(code, called);
     if (call.order) code.set_if(called, code.column(Role::Order), whole(*call.order + 1));
     mark_dead(code, call.kind, only_if(dies, code.own_ref()));
     code.finish_into(agents);
@@ -180,6 +181,7 @@ Stage lower_moment(LoweredModel& lowered, Moment moment, Spawners& spawners) {
   Stage agents;
   const auto each_kind = [&](auto lower) {
     for_each_kind(lowered, agents, [&](Builder& code) {
+      if (moment == Moment::Tick) code.only_on_turn();
       if (moment == Moment::Death) code.only_where(code.column(Role::Dead));
       lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
     });

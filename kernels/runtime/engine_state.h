@@ -36,6 +36,18 @@ struct RowIndex {
   }
 };
 
+/// Where the agents that have a turn are, in an indexed kind.
+struct TurnRows {
+  std::vector<Rows> runs;  ///< Of consecutive rows that all have one.
+  /// All its rows, cut where turns go from scarce to frequent or back. A program gathers the rows
+  /// of the first sort of part, and runs straight through the second.
+  std::vector<Rows> parts;
+  uint32_t count = 0;
+  // Since the rows were last grouped by the ticks of their turns.
+  uint64_t work = 0;
+  uint32_t grouped_for = 0;  ///< The number of rows then.
+};
+
 /// What the host knows of one kind's table of agents, over all worlds.
 struct KindTable {
   std::vector<KindCounters> counters;  ///< By world.
@@ -54,6 +66,7 @@ struct KindTable {
   bool needs_check = false;
   bool awaits_crowding = false;  ///< The next census will say what its last sort's probe found.
   RowIndex index;
+  TurnRows turns;
 
   void note_edit() { unsorted = needs_check = true; }
 };

@@ -80,6 +80,16 @@ void complete(const Kind& kind, const KindLayout& own, const Resolve& resolve,
   }
 }
 
+/// The senses of an agent without a turn were not taken, so their columns may hold anything.
+void blank_unused_senses(const KindLayout& own, Population& population) {
+  const Words& turns = population.columns[field_for(own.fields, Role::HasTurn)];
+  for (size_t i = 0; i < own.fields.size(); ++i) {
+    if (!is_sense_field(own.fields[i].role)) continue;
+    for (size_t agent = 0; agent < turns.size(); ++agent)
+      population.columns[i][agent] *= turns[agent];
+  }
+}
+
 /// `columns` are the refs and the best parts of each sense, which its parts share.
 std::vector<std::vector<Reference>> hits_of(const Kind& kind, const KindLayout& own,
                                             const Resolve& resolve,
@@ -115,6 +125,7 @@ Population population_of(EngineState& state, uint32_t world, KindId kind, const 
   population.refused = state.kinds[kind].counters[world].refused;
   population.columns = agents.by_id(state, wanted, population.ids);
   complete(declared, own, resolve, population);
+  if (declared.every) blank_unused_senses(own, population);
   const std::span<const Words> refs = std::span(population.columns).subspan(own.columns.size());
   if (own.target != kNoColumn) {
     const TargetKinds kinds(declared, own.fields, population);
@@ -176,7 +187,7 @@ void upload_population(EngineState& state, const WorldState& saved, uint32_t wor
       state.storage.upload(own.columns[i], rows.begin, population.columns[i]);
     }
   }
-  for (const ColumnId column : {own.newborn, own.former, own.changed_at}) {
+  for (const ColumnId column : {own.newborn, own.period, own.former, own.changed_at}) {
     if (column != kNoColumn) state.storage.fill(column, rows);
   }
   if (own.rank != own.id.low) upload(own.rank, [](uint32_t agent) { return agent; });

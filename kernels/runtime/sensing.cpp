@@ -1,4 +1,5 @@
 // Prepares each neighbour scan for the CPU, and reports which senses are expensive.
+#include <numbers>
 #include <numeric>
 
 #include "kernels/runtime/steps.h"
@@ -18,7 +19,9 @@ ScanSide side_of(const EngineState& state, KindId kind, ColumnId regions) {
           storage[own.starts],
           grid,
           grid.even ? Edges{} : Edges{storage[own.edges[kX]], storage[own.edges[kY]]},
-          storage[regions]};
+          storage[regions],
+          storage[own.index],
+          own.is_indexed()};
 }
 
 BestHitColumns best_hit_columns(const EngineState& state, const Scan& scan, const HitLayout& hit) {
@@ -46,11 +49,28 @@ ScanSense addresses_of(const EngineState& state, const Scan& scan, const SenseCo
           sense.floor != kNoColumn || sense.shortlist};
 }
 
+/// Roughly how many times the scan would look at each candidate, for an indexed kind of observers.
+double looks_at_each(const EngineState& state, const Scan& scan, const SenseColumns& sense) {
+  const float* reach = floats(state.storage[sense.reach]);
+  const double area = double{state.setups.front().width} * state.setups.front().height;
+  double looks = 0;
+  for (const Rows run : state.kinds[scan.observers].turns.runs) {
+    const double radius = std::max(reach[run.begin], 0.0F);
+    looks += run.size() * std::min(std::numbers::pi * radius * radius / area, 1.0);
+  }
+  return looks;
+}
+
 /// A shortlist costs a few passes over all candidates. It pays if few of them are eligible, and
 /// enough observers would have to skip the rest.
-bool shortlist_pays(EngineState& state, const Scan& scan, const Shortlist& list) {
+bool shortlist_pays(EngineState& state, const Scan& scan, const SenseColumns& sense,
+                    const Shortlist& list) {
+  constexpr double kLooksWorthAList = 4;
   const uint32_t rows = state.kinds[scan.candidates].rows;
   if (rows < kLeastProbed) return false;
+  if (state.layout.kinds[scan.observers].is_indexed() &&
+      looks_at_each(state, scan, sense) < kLooksWorthAList)
+    return false;
   state.run(list.probe);
   const std::vector<uint32_t> probed = state.storage.download(list.rows, {0, kProbes});
   const double share = std::accumulate(probed.begin(), probed.end(), 0.0) / kProbes;
@@ -73,10 +93,11 @@ void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan) {
                       .exhaustive = scan.exhaustive};
   if (blank.rows == 0) return;
   const Program* pairs = scan.pairs ? &*scan.pairs : nullptr;
+  const std::span<const Rows> turns = state.kinds[scan.observers].turns.runs;
   ScanJob shared = blank;
   for (const SenseColumns& sense : scan.senses) {
     const Shortlist* list = sense.shortlist ? &state.lowered.shortlists[*sense.shortlist] : nullptr;
-    if (list == nullptr || !shortlist_pays(state, scan, *list)) {
+    if (list == nullptr || !shortlist_pays(state, scan, sense, *list)) {
       shared.senses[shared.sense_count++] = addresses_of(state, scan, sense);
       continue;
     }
@@ -85,9 +106,9 @@ void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan) {
     state.run(list->listing);
     alone.candidates.shortlist = storage[list->rows];
     alone.candidates.starts = storage[list->starts];
-    cpu.scan(alone, pairs, storage.columns());
+    cpu.scan(alone, turns, pairs, storage.columns());
   }
-  if (shared.sense_count != 0) cpu.scan(shared, pairs, storage.columns());
+  if (shared.sense_count != 0) cpu.scan(shared, turns, pairs, storage.columns());
 }
 
 std::vector<SenseCost> take_sense_costs(EngineState& state) {

@@ -53,23 +53,25 @@ void run_primitives(EngineState& state, std::span<const Step* const> steps) {
 }
 
 void reorder(EngineState& state, CpuDevice& cpu, KindId kind) {
-  static_assert(kColumnsPerPermutation == Permutation::kMost);
-  Storage& storage = state.storage;
+  const Storage& storage = state.storage;
   const KindLayout& own = state.layout.kinds[kind];
+  if (own.is_indexed()) return reindex(state, cpu, kind);
   const uint32_t cells = state.arguments_for(kind).words[kCellsOfAllWorlds];
   cpu.sort_by_cell(storage[own.cell], state.kinds[kind].rows, cells, storage[own.order],
                    storage[own.starts]);
-  for (size_t first = 0; first < own.lasting.size(); first += Permutation::kMost) {
-    Permutation batch;
-    batch.columns =
-        static_cast<uint32_t>(std::min<size_t>(Permutation::kMost, own.lasting.size() - first));
-    for (uint32_t i = 0; i < batch.columns; ++i) {
-      batch.from[i] = storage[own.lasting[first + i]];
-      batch.to[i] = storage[own.spares[i]];
-      storage.swap(own.lasting[first + i], own.spares[i]);
-    }
-    cpu.permute(storage[own.order], storage[own.starts][cells], batch);
+  permute_agents(state, cpu, kind, storage[own.starts][cells]);
+}
+
+void run_program(EngineState& state, CpuDevice& cpu, const Run& run, Rows in_worlds) {
+  const Columns columns = state.storage.columns();
+  if (run.stencil) return cpu.run_stencil(run.program, columns, job_for(state, *run.stencil));
+  if (run.is_by_turn && state.layout.kinds[Layout::kind_of(run.domain.table)].is_indexed()) {
+    for (const Rows part : state.kinds[Layout::kind_of(run.domain.table)].turns.parts)
+      cpu.run(run.program, columns, part, {});
+    return;
   }
+  cpu.run(run.program, columns, state.extent_of(run.domain, in_worlds).get(),
+          run.grid ? state.arguments_for(*run.grid) : Arguments{});
 }
 
 void launch_kernel(EngineState& state, GpuDevice& device, const Kernel& kernel, Rows in_worlds) {
@@ -105,6 +107,23 @@ uint64_t bytes_moved_by(const EngineState& state, const Launch& launch, Rows in_
 
 }  // namespace
 
+void permute_agents(EngineState& state, CpuDevice& cpu, KindId kind, uint32_t rows) {
+  static_assert(kColumnsPerPermutation == Permutation::kMost);
+  Storage& storage = state.storage;
+  const KindLayout& own = state.layout.kinds[kind];
+  for (size_t first = 0; first < own.lasting.size(); first += Permutation::kMost) {
+    Permutation batch;
+    batch.columns =
+        static_cast<uint32_t>(std::min<size_t>(Permutation::kMost, own.lasting.size() - first));
+    for (uint32_t i = 0; i < batch.columns; ++i) {
+      batch.from[i] = storage[own.lasting[first + i]];
+      batch.to[i] = storage[own.spares[i]];
+      storage.swap(own.lasting[first + i], own.spares[i]);
+    }
+    cpu.permute(storage[own.order], rows, batch);
+  }
+}
+
 void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_worlds) {
   Storage& storage = state.storage;
   const auto rows_of_column = [&](ColumnId column) {
@@ -113,11 +132,8 @@ void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_w
   for (const Step& step : stage.steps) {
     if (!state.holds(step.guard)) continue;
     if (step.disturbs_stencils) cpu.disturb_stencils();
-    if (const auto* run = std::get_if<Run>(&step); run != nullptr && run->stencil) {
-      cpu.run_stencil(run->program, storage.columns(), job_for(state, *run->stencil));
-    } else if (run != nullptr) {
-      cpu.run(run->program, storage.columns(), state.extent_of(run->domain, in_worlds).get(),
-              run->grid ? state.arguments_for(*run->grid) : Arguments{});
+    if (const auto* run = std::get_if<Run>(&step)) {
+      run_program(state, cpu, *run, in_worlds);
     } else if (const auto* fill = std::get_if<Fill>(&step)) {
       storage.fill(fill->column, rows_of_column(fill->column), fill->byte);
     } else if (const auto* copy = std::get_if<Copy>(&step)) {

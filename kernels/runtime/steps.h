@@ -16,6 +16,16 @@ void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan);
 /// Since the last call.
 std::vector<SenseCost> take_sense_costs(EngineState& state);
 
+/// Puts all that lasts of a kind's agents in the order that `KindLayout::order` gives.
+void permute_agents(EngineState& state, CpuDevice& cpu, KindId kind, uint32_t rows);
+
+// Indexed kinds: see turns.cpp.
+
+/// Fills in `KindTable::turns`, once `LoweredModel::turns` has run.
+void list_turns(EngineState& state);
+/// Drops the dead, and fills in the kind's `index`, `starts` and `new_refs`.
+void reindex(EngineState& state, CpuDevice& cpu, KindId kind);
+
 // Grids on the CPU: see stencils.cpp.
 
 StencilJob job_for(const EngineState& state, const Stencil& stencil);

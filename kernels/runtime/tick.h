@@ -32,6 +32,8 @@ inline void run_phase(EngineState& state, Phase phase) {
       break;
     case Phase::Sense:
       sort_unsorted(state);  // Only if the host has moved an agent since the last commit.
+      state.run(lowered.turns);
+      list_turns(state);
       state.run(lowered.sense);
       state.sensed = true;
       break;

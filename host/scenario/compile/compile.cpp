@@ -6,6 +6,7 @@
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/terrain.h"
+#include "host/scenario/compile/turns.h"
 #include "host/scenario/keys.h"
 #include "host/scenario/setup.h"
 #include "host/scenario/text/document.h"
@@ -216,6 +217,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
     find_picking_senses(context, kind);
   }
   write_refusal_tests(context);
+  scale_steps_by_dt(context);
   infer_number_types(model);
   finish_maps(context);
   // An expectation may add a field, and both models must have the same.

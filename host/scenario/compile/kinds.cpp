@@ -5,6 +5,7 @@
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
+#include "host/scenario/compile/turns.h"
 #include "host/scenario/keys.h"
 
 namespace droves::loader {
@@ -82,6 +83,7 @@ void compile_kind(Context& context, KindId id) {
   kind.turn = section.in({.description = "a kind's turn", .kind = id, .senses = true})
                   .formula("turn", 0.3F);
   kind.seats = section.in({.description = "a kind's seats", .kind = id}).formula("seats", 1);
+  compile_every(section, id);
   compile_senses(section, id);
   kind.actions = compile_actions(section, id);
   kind.brain = compile_brain(section, id);

@@ -9,6 +9,7 @@
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/compile/terrain.h"
+#include "host/scenario/compile/turns.h"
 
 namespace droves::loader {
 namespace {
@@ -65,6 +66,7 @@ Term read_through(const Lowering& lowering, const AgentRef& agent, const Syntax&
     return agent_node(context, Form::Offset, agent.subject, name.text == "dx" ? kX : kY);
   }
   if (name.text == "conceived") return agent_node(context, Form::Conceived, agent.subject);
+  if (name.text == "dt") return read_dt(context, agent.kind, agent.subject);
   if (name.text == "free") {
     context.model.kinds[agent.kind].offers_seats = true;
     return agent_node(context, Form::Free, agent.subject);
@@ -169,6 +171,8 @@ std::optional<Term> read_built_in(const Lowering& lowering, const Word& name) {
   if (name.text == "conceived" && lowering.scope.kind) {
     return agent_node(lowering.context, Form::Conceived, lowering.scope.subject);
   }
+  if (name.text == "dt" && lowering.scope.kind)
+    return read_dt(lowering.context, *lowering.scope.kind, lowering.scope.subject);
   if (name.text == "travel" && lowering.scope.travel) {
     return lowering.context.model.exprs.add({.form = Form::Travel});
   }
@@ -224,6 +228,7 @@ std::string explain_unknown(const Lowering& lowering, std::string_view name) {
   if (name == "each")
     return "'each' stands only in the keys of a var that has a 'per', in best(), and in a "
            "statement or an argument that sets NAME[each] and is no claim";
+  if (name == "dt") return "'dt' is the ticks since an agent's last turn, so it needs an agent";
   if (name == "travel") return "'travel' stands only directly in an action's 'cost'";
   if (name == "free") return "'free' is read on another agent: 'other.free' or 'target.free'";
   const std::optional<KindId> target =

@@ -24,6 +24,7 @@ constexpr std::string_view kFilter =
     "@{other.$theirs $compare @{$number|p1}|other.free > 0|$own $compare @{$number|$draw}|"
     "$own $compare other.$theirs|other.$theirs $compare @{1.2 * $own|$own + 1}|"
     "$own >= p0 * other.$theirs|floor(other.$theirs) @{==|!=} floor($own)|other.id % 3 == id % 3|"
+    "other.dt > 1 or distance < unit * dt|"
     "@{random|luck}() < @{0.5|other.$theirs}|distance > unit * @{0.5|$share}|$simple_test}";
 
 constexpr std::string_view kClaim = R"-(claim = "$claim")-";
@@ -134,6 +135,11 @@ class KindWriter {
           30, own_,
           R"-(radius = "min(wide / 6, high / 6, @{unit * @{0.1|0.3|1}|unit * ($share)|min(id, 1) * ($value)})"
 layer = @{0|0|1|"id % 2"|"$value"})-");
+    if (writer_.maybe(
+            25, unlinked_,
+            R"-(every = @{2|3|"if(x < wide / 2, 1, 4)"|"1 + 4 * random()"|"$term % 5 + 0 * id"|)-"
+            R"-("if(id % 5 == 0, inf, 2)"})-"))
+      sensing_.add("atom", {"dt"});
     writer_.maybe(50, sensing_, R"-(turn = @{0|1|4|"$value"})-");
     writer_.maybe(60, own_, R"-(seats = @{2|3|2.5|"inf"|"$ticks"})-");
     writer_.maybe(20, own_, R"-(look = { size = "$term", color = ["$term", 0, 255] })-");

@@ -242,12 +242,13 @@ Traced<To> convert(Traced<From> from) {
 }
 
 /// SIMD has no integer division, so this is long division in float64, where each step is exact.
-inline Mask is_multiple(Long count, Word period) {
+inline Mask is_multiple(Long count, Word period, Word slack) {
   const Double by = convert<double>(period);
   const auto rest_of = [&](Double v) { return v - by * round_down(v / by); };
   const Word low = low_word(count);
   const Double upper = convert<double>(high_word(count)) * 0x1p16 + convert<double>(low >> 16U);
-  return rest_of(rest_of(upper) * 0x1p16 + convert<double>(low & 0xffffU)) <= 0;
+  return rest_of(rest_of(upper) * 0x1p16 + convert<double>(low & 0xffffU)) <=
+         convert<double>(slack);
 }
 
 }  // namespace droves::kernels::cpu::traced
