@@ -142,7 +142,7 @@ void add_index(const Kind& kind, Layout& layout, KindLayout& own) {
   if (!kind.every || kind.radius || kind.occupies || layout.options.on_gpu ||
       layout.options.many_worlds)
     return;
-  own.index = layout.add(own.agents);
+  own.by_cell = layout.add(own.agents);
   own.new_refs = layout.add(own.agents);
   own.period = own.lasting.emplace_back(layout.add(own.agents));
 }

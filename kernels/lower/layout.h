@@ -154,7 +154,7 @@ struct KindLayout {
   std::array<ColumnId, 2> edges = {};  ///< In `strips`: across, then down.
 
   // Missing unless the kind is indexed: see `is_indexed`.
-  ColumnId index = kNoColumn;     ///< Its rows, by cell. `starts` are places in this list.
+  ColumnId by_cell = kNoColumn;  ///< Its rows, by cell. `starts` are places in this list.
   ColumnId period = kNoColumn;    ///< Its `every` on the last tick, as a whole number.
   ColumnId new_refs = kNoColumn;  ///< Where the last sort put each row. 0 for the dead.
 
@@ -195,7 +195,7 @@ struct KindLayout {
 
   /// Whether its rows stay where they are from tick to tick, and only a list of them is sorted by
   /// cell. On the CPU this lets the agents that take their turns together lie side by side.
-  bool is_indexed() const { return index != kNoColumn; }
+  bool is_indexed() const { return by_cell != kNoColumn; }
   /// kNoColumn if the kind has no such field.
   ColumnId column(Role role, uint32_t index = 0) const;
   NumberColumns number(Role role, uint32_t index) const {

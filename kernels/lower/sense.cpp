@@ -50,7 +50,7 @@ uint32_t add_shortlist(LoweredModel& lowered, KindId kind, ColumnId keys) {
   // The lists are made from places in cell order, which are the rows themselves unless there is an
   // index.
   const auto own_row = [&](Builder& code) {
-    return own.is_indexed() ? code.get(own.index) : minus(code.own_ref(), whole(1));
+    return own.is_indexed() ? code.get(own.by_cell) : minus(code.own_ref(), whole(1));
   };
   const auto own_key = [&](Builder& code) {
     return own.is_indexed() ? code.follow(keys, plus(own_row(code), whole(1))) : code.get(keys);
@@ -69,7 +69,7 @@ uint32_t add_shortlist(LoweredModel& lowered, KindId kind, ColumnId keys) {
   Builder starts(lowered, kind);
   const Value last = starts.get(own.starts);
   const Value agent =
-      own.is_indexed() ? only_if(last, plus(starts.follow(own.index, last), whole(1))) : last;
+      own.is_indexed() ? only_if(last, plus(starts.follow(own.by_cell, last), whole(1))) : last;
   starts.set(list.starts,
              only_if(last, plus(starts.follow(before, last), counted(starts.follow(keys, agent)))));
   starts.finish_into(list.listing, {own.cells});

@@ -20,7 +20,7 @@ ScanSide side_of(const EngineState& state, KindId kind, ColumnId regions) {
           grid,
           grid.even ? Edges{} : Edges{storage[own.edges[kX]], storage[own.edges[kY]]},
           storage[regions],
-          storage[own.index],
+          storage[own.by_cell],
           own.is_indexed()};
 }
 

@@ -23,7 +23,7 @@ void permute_agents(EngineState& state, CpuDevice& cpu, KindId kind, uint32_t ro
 
 /// Fills in `KindTable::turns`, once `LoweredModel::turns` has run.
 void list_turns(EngineState& state);
-/// Drops the dead, and fills in the kind's `index`, `starts` and `new_refs`.
+/// Drops the dead, and fills in the kind's `by_cell`, `starts` and `new_refs`.
 void reindex(EngineState& state, CpuDevice& cpu, KindId kind);
 
 // Grids on the CPU: see stencils.cpp.

@@ -108,7 +108,7 @@ void group_by_turn(EngineState& state, CpuDevice& cpu, KindId kind, uint32_t liv
   const KindLayout& own = state.layout.kinds[kind];
   KindTable& kind_table = state.kinds[kind];
   uint32_t* const group = storage[own.cell];
-  uint32_t* const index = storage[own.index];
+  uint32_t* const index = storage[own.by_cell];
   uint32_t* const order = storage[own.order];
   uint32_t* const new_refs = storage[own.new_refs];
   const uint32_t* const periods = storage[own.period];
@@ -150,7 +150,7 @@ void reindex(EngineState& state, CpuDevice& cpu, KindId kind) {
   const bool groups = needs_grouping(state.kinds[kind]);
   const uint32_t rows = state.kinds[kind].rows;
   cpu.sort_by_cell(storage[own.cell], groups ? rows : fill_rows_of_dead(storage, own, rows, cells),
-                   cells, storage[own.index], storage[own.starts]);
+                   cells, storage[own.by_cell], storage[own.starts]);
   if (groups) group_by_turn(state, cpu, kind, storage[own.starts][cells]);
 }
 
