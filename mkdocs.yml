@@ -46,6 +46,7 @@ nav:
       - docs/paths.md
       - docs/sight.md
       - docs/crowds.md
+      - docs/detail.md
       - docs/director.md
       - docs/commands.md
       - docs/snapshots.md

@@ -12,6 +12,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::cpu::HWY_NAMESPACE {
 
+/// Counts a candidate that has passed, and keeps it if it is the observer's best so far.
+HWY_INLINE void keep_in_columns(const ScanJob& job, const ScanSense& sense, uint32_t row,
+                                const BestHit& candidate) {
+  if (sense.count != nullptr) ++sense.count[row];
+  if (sense.hit != nullptr) candidate.keep_if_better(job, sense, row);
+}
+
 /// Any pairs that have passed a sense's columns, and wait for its pair program.
 class PairQueue {
  public:
@@ -32,6 +39,7 @@ class PairQueue {
     if (size_ != 0) settle();
   }
 
+  /// The candidates are already in the first lanes.
   HWY_INLINE void push(Mask lanes, Words observers, Words candidate, Floats squared) {
     const auto append = [&](PairInput input, Words values) {
       hn::StoreU(values, WordTag(), inputs_[input] + size_);
@@ -57,10 +65,9 @@ class PairQueue {
                          words::pair(outputs_[kScore][i], outputs_[kScoreLow][i])};
       if (in_columns_ == nullptr) {
         hits_[observer - first_ref_].offer(pair.ref, pair.rank, pair.squared, pair.score);
-        continue;
+      } else {
+        keep_in_columns(job_, *in_columns_, observer - 1, pair);
       }
-      if (in_columns_->count != nullptr) ++in_columns_->count[observer - 1];
-      if (in_columns_->hit != nullptr) pair.keep_if_better(job_, *in_columns_, observer - 1);
     }
     size_ = 0;
   }

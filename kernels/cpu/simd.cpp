@@ -13,7 +13,7 @@
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
 #include "kernels/cpu/permute-inl.h"
-#include "kernels/cpu/sparse-inl.h"
+#include "kernels/cpu/scattered-inl.h"
 #include "kernels/cpu/stencil-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -53,13 +53,9 @@ void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& 
 
 void scan_runs(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
                std::span<const Rows> runs, Registers registers) {
-  const SpatialGrid space(job, 0);
-  if (pairs == nullptr) {
-    for (const Rows run : runs) scan_strip(job, space, run, nullptr);
-    return;
-  }
+  if (pairs == nullptr) return scan_scattered(job, runs, nullptr);
   PairLoop loop(job, *pairs, bindings, registers);
-  for (const Rows run : runs) scan_strip(job, space, run, &loop);
+  scan_scattered(job, runs, &loop);
 }
 
 const char* instruction_set() {

@@ -26,6 +26,18 @@ HWY_INLINE float longest_reach(const ScanSense& sense, Rows rows) {
   return bit_cast<float>(hn::GetLane(hn::MaxOfLanes(tag, most)));
 }
 
+/// Readies the columns of a query that keeps its best hits there.
+HWY_INLINE void find_nobody(const ScanSense& sense, Rows rows, float span) {
+  if (sense.count != nullptr) std::fill_n(sense.count + rows.begin, rows.size(), 0);
+  if (sense.hit == nullptr || sense.best.hit_part != nullptr) return;
+  std::fill_n(sense.hit + rows.begin, rows.size(), 0);
+  if (sense.distance == nullptr) return;
+  for (uint32_t row = rows.begin; row < rows.end; row += kLanes) {
+    store_rows(bits_of(unfound(hn::LoadU(FloatTag(), sense.within + row), span)), sense.distance,
+               {row, std::min(row + kLanes, rows.end)});
+  }
+}
+
 /// One world's observers in a range of strips.
 struct ObserverRange {
   const SpatialGrid& own_space;  ///< Their cells.
@@ -42,7 +54,7 @@ class ReverseQuery {
       : job_(job), sense_(sense), observers_(observers), reach_(reach), queue_(queue) {}
 
   HWY_NOINLINE void run(const SpatialGrid& space) {
-    find_nobody(space.span);
+    find_nobody(sense_, observers_.rows, space.span);
     if (reach_ < 0) return;
     if (queue_ != nullptr) queue_->begin(sense_);
     const uint32_t* shortlist = job_.candidates.shortlist;
@@ -61,18 +73,6 @@ class ReverseQuery {
   }
 
  private:
-  HWY_INLINE void find_nobody(float span) const {
-    const Rows rows = observers_.rows;
-    if (sense_.count != nullptr) std::fill_n(sense_.count + rows.begin, rows.size(), 0);
-    if (sense_.hit == nullptr || sense_.best.hit_part != nullptr) return;
-    std::fill_n(sense_.hit + rows.begin, rows.size(), 0);
-    if (sense_.distance == nullptr) return;
-    for (uint32_t row = rows.begin; row < rows.end; row += kLanes) {
-      store_rows(bits_of(unfound(hn::LoadU(FloatTag(), sense_.within + row), span)),
-                 sense_.distance, {row, std::min(row + kLanes, rows.end)});
-    }
-  }
-
   HWY_INLINE void queue_visits(uint32_t candidate) {
     const SpatialGrid& own_space = observers_.own_space;
     const float x = job_.candidates.x[candidate];

@@ -154,7 +154,7 @@ struct KindLayout {
   std::array<ColumnId, 2> edges = {};  ///< In `strips`: across, then down.
 
   // Missing unless the kind is indexed: see `is_indexed`.
-  ColumnId by_cell = kNoColumn;  ///< Its rows, by cell. `starts` are places in this list.
+  ColumnId by_cell = kNoColumn;   ///< Its rows, by cell. `starts` are places in this list.
   ColumnId period = kNoColumn;    ///< Its `every` on the last tick, as a whole number.
   ColumnId new_refs = kNoColumn;  ///< Where the last sort put each row. 0 for the dead.
 

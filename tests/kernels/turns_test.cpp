@@ -7,8 +7,8 @@
 namespace droves::test {
 namespace {
 
-/// Enough agents for stretches of rows that share a turn, with deaths and births on every tick, links
-/// to follow them, ties on a lattice, and rare candidates far away.
+/// Enough agents for stretches of rows that share a turn, with deaths and births on every tick,
+/// links to follow them, ties on a lattice, and rare candidates far away.
 InitialState herd(const std::string& edges, const std::string& place) {
   return from_text(fmt::format(R"toml(
 world = {{ size = 100, edges = "{}", day = 16 }}

@@ -34,7 +34,8 @@ TEST_P(Turns, TheNewbornTakeOneAndTheRestAreStaggeredById) {
 }
 
 TEST_P(Turns, DtAddsUpToRealTimeHoweverThePeriodChanges) {
-  for (const char* every : {"7", "1 + 9 * random()", "if(tick % 20 < 10, 1, 16)", "tick + id + 1"}) {
+  for (const char* every :
+       {"7", "1 + 9 * random()", "if(tick % 20 < 10, 1, 16)", "tick + id + 1"}) {
     auto run = start(idlers(30, every));
     const Values last = run.tick(50).save_and_resume().tick(50).all("idler", "last");
     const Values clock = run.all("idler", "clock");
@@ -78,7 +79,8 @@ TEST_P(Turns, BetweenThemAnAgentAgesIsSensedAndCanBeKilled) {
 
 TEST_P(Turns, StepsKeepRealTime) {
   for (const char* keys : {"", "radius = 0.1"}) {
-    auto run = start(idlers(1, "8", fmt::format("{}\nactions.go = {{ to = [900, 1], speed = 2 }}", keys)));
+    auto run =
+        start(idlers(1, "8", fmt::format("{}\nactions.go = {{ to = [900, 1], speed = 2 }}", keys)));
     EXPECT_THAT(run.tick(24).first("idler", "x"), FloatNear(1 + 2 * 17, 1e-3)) << keys;
     EXPECT_THAT(run.tick().first("idler", "x"), FloatNear(1 + 2 * 25, 1e-3)) << keys;
   }

@@ -327,6 +327,15 @@ TEST(Errors, InTraitsAdvertsGridsAndEvents) {
       });
 }
 
+TEST(Errors, InLevelsOfDetail) {
+  expect_each(kTies, {
+                         {"[kinds.dust]\ngrid = 1\nevery = @2", "give its rules an 'every'"},
+                         {"[kinds.cart]\nevery = @0", "cannot be 0"},
+                         {"[kinds.cart]\nevery = @'wait'\nderived.wait = 'dt'", "cannot read 'dt'"},
+                         {"[metrics]\nstep = '@dt'", "needs an agent"},
+                     });
+}
+
 TEST(Errors, InCellsAndGatedSenses) {
   expect_each(
       "kinds.lot.grid = 10\nkinds.rock = {}\n[kinds.ant]\n",
