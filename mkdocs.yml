@@ -33,12 +33,15 @@ nav:
           - docs/village.md
           - docs/household.md
           - docs/island.md
+          - docs/ants.md
+          - docs/brains.md
           - docs/frontier.md
           - docs/classics.md
   - Reference:
       - docs/language.md
       - docs/minds.md
       - docs/things.md
+      - docs/maths.md
       - docs/links.md
       - docs/events.md
       - docs/terrain.md

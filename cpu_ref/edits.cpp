@@ -23,13 +23,11 @@ void spawn_agents(const Model& model, const SpawnRequest& request, WorldState& s
   World& world = lazy.world();
   world.creating_grids = model.kinds[request.kind].grid.has_value();
   const RowConverter rows(model, request.kind);
-  const std::vector<uint8_t>& dna =
-      request.dna.empty() ? model.kinds[request.kind].dna.start : request.dna;
   Population& population = state.kinds[request.kind];
   Birth birth = {.parent_kind = {}, .links = request.links, .from_roster = request.from_roster};
   for (const auto& [slot, value] : request.slots) birth.arguments[slot].value = from_double(value);
   for (birth.index = 0; birth.index < request.count; ++birth.index) {
-    Agent agent = make_newborn(world, request.kind, birth, dna);
+    Agent agent = make_newborn(world, request.kind, birth, request.dna);
     if (state.clock.since_dawn != 0) {
       run_rules({world, request.kind, &agent}, model.kinds[request.kind].rules, Moment::Dawn);
       for (KindTable& table : world.kinds) table.births.clear();

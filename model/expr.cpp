@@ -48,6 +48,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::TableSize:
     case Form::Clear:
     case Form::WorldVar: return uses::kWorld;
+    case Form::Sample: return uses::kWorld | uses::kLink;
     case Form::Aggregate: return uses::kAggregate;
     case Form::Slot:
     case Form::Id:

@@ -67,8 +67,12 @@ enum class Form : uint8_t {
   TableSize,
   Point,  ///< `args[0]` and `args[1]`, for a `Clear`. It has no value of its own.
   Clear,  ///< Whether two `Point`s have a line of sight, in table `index`.
-  /// The value of `args[0]`, which is a mean over a cell's neighbours. `args[1]` is one term.
+  /// The value of `args[0]`, which is worked out from a cell's neighbours. It is within the range
+  /// of `args[1]`.
   Around,
+  /// Slot `index` of the cell of the grid `subject.which` that is at `args[0]` and `args[1]`, as
+  /// the phase began. The point is wrapped or clamped into the world.
+  Sample,
   // These read `subject`.
   Slot,  ///< `index` into its kind's slots: x, y, heading, a gene or a var.
   Id,

@@ -178,6 +178,14 @@ DROVES_INLINE Float log(Float v) {
   return select(v > 0, select(is_finite(v), value, v), select(v == 0, -infinity(), nan()));
 }
 
+/// Below 2^-12, the nearest float32 to the result is `v` itself.
+template <Like<float> Float>
+DROVES_INLINE Float tanh(Float v) {
+  const auto grown = detail::wide_exp(convert<double>(abs(v)) * 2.0);
+  const Float size = convert<float>((grown - 1) / (grown + 1));
+  return select(abs(v) >= 0x1p-12F, with_sign(size, v), v);
+}
+
 /// Whole powers up to this are repeated multiplication, from the left.
 inline constexpr int kSmallPower = 8;
 

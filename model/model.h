@@ -112,6 +112,7 @@ struct Slot {
   SiteId site = 0;  ///< Warned of when a bound cuts a sum of writes by others.
   Formula chance;   ///< Genes only, like `step`. Both are read on the parent.
   Formula step;
+  bool is_normal = false;  ///< `step` is the standard deviation of a normal mutation.
   ListId list = {};
   std::optional<Need> need = {};
   std::optional<uint32_t> bag = {};  ///< Into its kind's bags.
@@ -208,6 +209,10 @@ struct Statement {
   KindId whose = 0;  ///< The kind of `whom` or, in a `SetLink`, of `to`.
   Linked to = {};
   bool from_roster = false;  ///< For `Spawn`.
+  /// For a `When` that always holds and has only `Assign`s: every value is worked out before any
+  /// is stored.
+  bool is_simultaneous = false;
+  bool is_diffusion = false;  ///< For an `Assign` that adds what flows in from a cell's neighbours.
   Formula letter = {};
   ExprId condition = kNoExpr;
   std::vector<Argument> arguments = {};
@@ -375,6 +380,7 @@ struct Dna {
   std::vector<uint8_t> start;  ///< The starting letters, each 0..3. Empty if the kind has no DNA.
   Formula mutation;            ///< Read on the parent.
   Formula length;              ///< Reads params alone. It gave `start` its size.
+  bool is_random = false;      ///< An agent that inherits none draws its letters instead.
 };
 
 struct Derived {

@@ -39,6 +39,7 @@
   X(Log,          "log",   1, maths::log(a))                    \
   X(Sin,          "sin",   1, maths::sin(a))                    \
   X(Cos,          "cos",   1, maths::cos(a))                    \
+  X(Tanh,         "tanh",  1, maths::tanh(a))                   \
   X(Atan2,        "atan2", 2, maths::atan2(a, b))               \
   X(Hypot,        "hypot", 2, maths::hypot(a, b))               \
   X(Unit,         "(curve)", 1, maths::unit(a))

@@ -52,7 +52,8 @@ NumberType range_of(Op op, const NumberType& a, const NumberType& b, const Numbe
     case Op::Exp: return {0, a.most <= 0 ? 1 : kUnbounded};
     case Op::Log: return {-104, 89};
     case Op::Sin:
-    case Op::Cos: return {-1, 1};
+    case Op::Cos:
+    case Op::Tanh: return {-1, 1};
     case Op::Atan2: return {-4, 4};
     case Op::Hypot: return {0, a.size() + b.size()};
     // There is no default, so that a new operation does not compile until it has a range.
@@ -154,6 +155,7 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
       return model_.aggregates[expr.index].reducer == Reducer::Count ? whole_up_to(limits::kAgents)
                                                                      : NumberType{.extended = true};
     case Form::Slot: return kind().slots[expr.index].type;
+    case Form::Sample: return model_.kinds[expr.subject.which].slots[expr.index].type;
     case Form::Tally: return kind().tallies[expr.index].type;
     case Form::Sum: return model_.kinds[kinds.self].sums[expr.index].type;
     case Form::Tick:

@@ -55,6 +55,17 @@ float accept(World& world, const Birth& birth, BirthValue given) {
   return maths::storable(given.value.high);
 }
 
+std::vector<uint8_t> starting_dna(const Scope& child) {
+  std::vector<uint8_t> letters = child.own_kind().dna.start;
+  if (!child.own_kind().dna.is_random) return letters;
+  const uint32_t drawn = child.world.draw(child.kind, "[letters]", child.id());
+  for (size_t i = 0; i < letters.size(); ++i) {
+    const uint32_t word = draws::salted(drawn, i / dna::kLettersPerWord);
+    letters[i] = static_cast<uint8_t>(dna::letter_in(word, i % dna::kLettersPerWord));
+  }
+  return letters;
+}
+
 void inherit_dna(const Scope& child, const Birth& birth, const Birth::Inheritance& inheritance) {
   const float chance = accept(child.world, birth, inheritance.mutation);
   const uint32_t drawn = child.world.draw(child.kind, "[dna]", child.id());
@@ -74,7 +85,9 @@ DoubleFloat inherit_gene(const Scope& child, const Birth& birth,
   const Slot& declared = child.own_kind().slots[slot];
   const std::string& name = declared.name;
   const float chance = accept(child.world, birth, inheritance.chance_and_step.at(slot).first);
-  const float step = accept(child.world, birth, inheritance.chance_and_step.at(slot).second);
+  float step = accept(child.world, birth, inheritance.chance_and_step.at(slot).second);
+  if (declared.is_normal)
+    step *= draws::normal(child.world.draw(child.kind, "[spread]" + name, child.id()));
   const float luck = draws::uniform(child.world.draw(child.kind, "[gene]" + name, child.id()));
   const Mate& mate = inheritance.parent.mate;
   const bool from_mate =
@@ -123,7 +136,7 @@ void add_newborns(World& world, KindId kind) {
   });
   if (const auto& limit = world.model.kinds[kind].limit) enforce_limit(world, kind, *limit);
   for (const Birth& birth : table.births) {
-    table.agents.push_back(make_newborn(world, kind, birth, world.model.kinds[kind].dna.start));
+    table.agents.push_back(make_newborn(world, kind, birth, {}));
     record_birth({world, kind, &table.agents.back()});
   }
   world.coverage->births += table.births.size();
@@ -137,7 +150,7 @@ Agent make_newborn(World& world, KindId kind, const Birth& birth, const std::vec
   Agent agent = blank_agent(declared, world.kinds[kind].next_id++);
   const Scope child{world, kind, &agent};
   agent.index = birth.index;
-  agent.dna = dna;
+  agent.dna = dna.empty() ? starting_dna(child) : dna;
   if (birth.from_roster) apply_roster(declared.roster, birth.index, agent);
   for (const auto& [link, to] : birth.links) {
     if (to != 0 && world.seen(declared.links[link].of, to - 1) != nullptr) agent.links[link] = to;

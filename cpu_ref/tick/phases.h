@@ -26,8 +26,8 @@ Point goal_of(const Scope& keys, const Action& action);
 inline bool is_in_reach(const Scope& keys, const Action& action) {
   return action.move != Move::To || keys.self->in_reach;
 }
-/// Makes a child with the kind's next id, and runs its birth rules. `dna` is used unless the child
-/// inherits its DNA.
+/// Makes a child with the kind's next id, and runs its birth rules. Unless the child inherits its
+/// DNA, it has `dna` or, if that is empty, its kind's starting letters.
 Agent make_newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna);
 
 /// Calls `work` with the scope of every agent.

@@ -29,6 +29,15 @@ Reference cell_by(const Scope& scope, const Link& link, KindId of, const Agent& 
   return of == link.of ? cells.beside(from.id, link.step) : cells.under(from.position()) + 1;
 }
 
+DoubleFloat sample(const Scope& scope, const Expr& expr) {
+  if (scope.world.creating_grids) return {};
+  const KindId grid = expr.subject.which;
+  const float x = scope.value(expr.args[0]);
+  const Point point = scope.world.confined({x, scope.value(expr.args[1])});
+  const Agent* cell = scope.world.seen(grid, Cells(scope, grid).under(point));
+  return cell != nullptr ? cell->slots[expr.index] : DoubleFloat{};
+}
+
 /// A target that a plan has yet to find reads as zeros.
 const Agent& agent_of(const Scope& scope, Subject subject) {
   const Agent* agent = scope.agent(subject);
@@ -206,6 +215,7 @@ float Scope::value(ExprId id) const {
     case Form::Memory: return memory(*this, expr);
     case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
     case Form::Around: return value(expr.args[0]);
+    case Form::Sample: return sample(*this, expr).high;
     case Form::Refused: return whose().refused[expr.index];
     case Form::Conceived: return maths::number(whose().mate.present);
     case Form::Tally: return whose().tallies[expr.index].high;
@@ -231,6 +241,7 @@ DoubleFloat Scope::exact(ExprId id) const {
     case Form::Param: return from_double(world.setup.params[expr.index]);
     case Form::Operation: return extended_operation(*this, expr);
     case Form::Around: return exact(expr.args[0]);
+    case Form::Sample: return sample(*this, expr);
     case Form::Tick: return whole_number(world.clock.tick);
     case Form::Day: return whole_number(world.clock.day);
     case Form::WorldVar: return from_double(world.vars[expr.index]);

@@ -12,9 +12,10 @@
 namespace droves::ref {
 namespace {
 
-void assign_world_var(const Scope& scope, const Statement& statement, uint32_t index) {
+void assign_world_var(const Scope& scope, const Statement& statement, uint32_t index,
+                      DoubleFloat operand) {
   double& var = scope.world.vars[index];
-  double result = to_double(scope.exact(statement.value.expr));
+  double result = to_double(operand);
   switch (statement.assignment) {
     case Assignment::Set: break;
     case Assignment::Add: result = var + result; break;
@@ -24,10 +25,10 @@ void assign_world_var(const Scope& scope, const Statement& statement, uint32_t i
   if (scope.is_writable(result, statement.value.site)) var = fitted_world_var(scope, index, result);
 }
 
-void assign_slot(const Scope& scope, const Statement& statement, uint32_t index) {
+void assign_slot(const Scope& scope, const Statement& statement, uint32_t index,
+                 DoubleFloat operand) {
   const NumberType& type = scope.own_kind().slots[index].type;
   DoubleFloat& slot = scope.self->slots[index];
-  const DoubleFloat operand = scope.value_for(type, statement.value.expr);
   DoubleFloat result = assigned(statement.assignment, index, type, slot, operand);
   if (is_step(statement, index)) {
     const float by = statement.assignment == Assignment::Add ? operand.high : -operand.high;
@@ -36,9 +37,32 @@ void assign_slot(const Scope& scope, const Statement& statement, uint32_t index)
   if (scope.is_writable(result.high, statement.value.site)) slot = fitted(scope, index, result);
 }
 
-void assign(const Scope& scope, const Statement& statement) {
-  if (const std::optional<uint32_t> index = slot_of(scope, statement))
-    (scope.self != nullptr ? assign_slot : assign_world_var)(scope, statement, *index);
+/// An assignment whose value has been worked out, but not stored.
+struct Store {
+  const Statement* statement;
+  uint32_t index;
+  DoubleFloat operand;
+};
+
+std::optional<Store> store_for(const Scope& scope, const Statement& statement) {
+  const std::optional<uint32_t> index = slot_of(scope, statement);
+  if (!index) return std::nullopt;
+  const ExprId value = statement.value.expr;
+  return Store{&statement, *index,
+               scope.self != nullptr ? scope.value_for(scope.own_kind().slots[*index].type, value)
+                                     : scope.exact(value)};
+}
+
+void assign(const Scope& scope, const std::optional<Store>& store) {
+  if (!store) return;
+  const auto& [statement, index, operand] = *store;
+  (scope.self != nullptr ? assign_slot : assign_world_var)(scope, *statement, index, operand);
+}
+
+void assign_simultaneously(const Scope& scope, const Statements& statements) {
+  std::vector<std::optional<Store>> stores;
+  for (const Statement& statement : statements) stores.push_back(store_for(scope, statement));
+  for (const std::optional<Store>& store : stores) assign(scope, store);
 }
 
 void write_later(const Scope& scope, const Statement& statement) {
@@ -137,7 +161,7 @@ void shift_dna(const Scope& scope, const Statement& statement) {
 void run_statement(const Scope& scope, const Statement& statement) {
   ++scope.world.coverage->statements[static_cast<size_t>(statement.type)];
   switch (statement.type) {
-    case Statement::Type::Assign: assign(scope, statement); break;
+    case Statement::Type::Assign: assign(scope, store_for(scope, statement)); break;
     case Statement::Type::WriteAgent:
     case Statement::Type::WriteLink:
     case Statement::Type::WriteWorld: write_later(scope, statement); break;
@@ -155,7 +179,8 @@ void run_statement(const Scope& scope, const Statement& statement) {
     case Statement::Type::Jump: scope.self->cell = kJumping; break;
     case Statement::Type::EndDay: scope.world.day_ends = true; break;
     case Statement::Type::When:
-      if (scope.holds(statement.condition)) run_statements(scope, statement.body);
+      if (!scope.holds(statement.condition)) break;
+      (statement.is_simultaneous ? assign_simultaneously : run_statements)(scope, statement.body);
       break;
   }
 }

@@ -29,6 +29,11 @@ Schema form_schema(const keys::ValueType& type) {
   const auto expression_or = [](const char* other) {
     return Schema::array({"number", "string", "boolean", other});
   };
+  const auto by_label = [](const Schema& item) {
+    return Schema{{"type", {"number", "string", "boolean", "object", "array"}},
+                  {"additionalProperties", item},
+                  {"items", item}};
+  };
   const auto any_of = [](const std::vector<Schema>& options) { return Schema{{"anyOf", options}}; };
   Schema expression = {{"type", {"number", "string", "boolean"}}};
   Schema text = {{"type", "string"}};
@@ -39,8 +44,9 @@ Schema form_schema(const keys::ValueType& type) {
   switch (type.form) {
     case Form::Expression: break;
     case Form::Expressions: return {{"type", expression_or("array")}, {"items", expression}};
-    case Form::ByLabel:
-      return {{"type", expression_or("object")}, {"additionalProperties", expression}};
+    case Form::ByLabel: return by_label(by_label(expression));
+    case Form::Labels:
+      return {{"type", Schema::array({"array", "integer"})}, {"items", text}, {"minimum", 1}};
     case Form::Pair: return pair;
     case Form::Size: return any_of({expression, pair});
     case Form::Polygon: return {{"type", "array"}, {"items", pair}, {"minItems", 3}};

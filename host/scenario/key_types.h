@@ -28,6 +28,7 @@ enum class Form : uint8_t {
   Expression,
   Expressions,
   ByLabel,
+  Labels,
   Pair,
   Size,
   Polygon,

@@ -63,7 +63,7 @@ inline constexpr auto kWorldVar = std::to_array<Key>({
     {"min", kByLabel, "Applied whenever it is written"},
     {"max", kByLabel, "Applied whenever it is written"},
     {"label", kText, "It holds a label of this list"},
-    {"per", kText, "It has one number for each label of this list"},
+    {"per", kTexts, "It has one number for each label of this list, or of these two lists"},
 });
 
 inline constexpr auto kWorldLook = std::to_array<Key>({
@@ -173,17 +173,29 @@ inline constexpr auto kVar =
                     }));
 
 inline constexpr auto kGene = std::to_array<Key>({
-    {"start", kExpression, "What started and spawned agents get"},
-    {"chance", kExpression, "The probability that a child's differs. Default: 0"},
-    {"step", kExpression, "By how much, up or down. Default: 0"},
-    {"min", kExpression, "Applied after a mutation"},
-    {"max", kExpression, "Applied after a mutation"},
+    {"start", kByLabel, "What started and spawned agents get"},
+    {"chance", kByLabel, "The probability that a child's differs. Default: 0"},
+    {"step", kByLabel, "By how much, up or down. Default: 0"},
+    {"spread", kByLabel, "In place of `step`: the standard deviation of a normal mutation"},
+    {"min", kByLabel, "Applied after a mutation"},
+    {"max", kByLabel, "Applied after a mutation"},
     {"label", kText, "It holds a label of this list"},
+    {"per", kTexts, "It has one number for each label of this list, or of these two lists"},
+});
+
+inline constexpr auto kDerived = std::to_array<Key>({
+    {"per", kTexts, "It has one number for each label of this list, or of these two lists"},
+    {"is", kByLabel, "Its formula, or one for each label"},
+});
+
+inline constexpr auto kFunction = std::to_array<Key>({
+    {"of", kTexts, "The names of its arguments"},
+    {"is", kExpression, "Its formula, which can also read whatever its caller can"},
 });
 
 inline constexpr auto kDna = std::to_array<Key>({
     {"length", kExpression, "Default: the length of `start`"},
-    {"start", kText, "The first letters. The rest are A"},
+    {"start", kText, "The first letters, and the rest are A. Or random"},
     {"mutation", kExpression, "The probability that each of a child's letters differs. Default: 0"},
 });
 
@@ -300,7 +312,7 @@ inline constexpr auto kKind = std::to_array<Key>({
     {"genes", named(table_or_expression(kGene)),
      "Values that are fixed for life, inherited and mutated"},
     {"dna", table(kDna), "A row of the letters A, C, G and T"},
-    {"derived", named(kExpression), "Names for formulas"},
+    {"derived", named(table_or_expression(kDerived)), "Names for formulas"},
     {"senses", named(table(kSense)), "Each picks out at most one agent on each tick"},
     {"actions", named(table(kAction)), "What its brain chooses between"},
     {"brain", table(kBrain), "How it chooses an action"},
@@ -371,11 +383,12 @@ inline constexpr auto kScenario = std::to_array<Key>({
     {"params", named(table_or_expression(kParam)),
      "Numbers that are fixed for a run, and that --set can change"},
     {"curves", named({Form::Curve}), "Each maps 0..1 to 0..1: a list of points, or a formula of x"},
+    {"functions", named(table(kFunction)), "Formulas with arguments"},
     {"world", table(kWorld), "Its size, day, vars and rules"},
     {"kinds", named({Form::Kind}), "The kinds of agent"},
     {"metrics", named(kExpression), "What to measure after each day"},
     {"expect", named(table_or_expression(kExpectation)), "What a balanced run looks like"},
-    {"labels", named(list_of(kText)), "Lists of names for small whole numbers"},
+    {"labels", named({Form::Labels}), "Lists of names for small whole numbers, or their lengths"},
     {"traits", named({Form::Kind}), "Keys that several kinds share"},
     {"events", named(table(kEvent)), "Each fires once"},
     {"terrain", table(kTerrain), "A map of tiles under the world"},

@@ -30,6 +30,7 @@ inline constexpr size_t kPathLength = 500;  ///< Of a key, with all those that i
 inline constexpr size_t kNames = 1000;      ///< In one table of params, vars, senses and so on.
 inline constexpr size_t kDirectors = 32;
 inline constexpr size_t kCurvePoints = 64;
+inline constexpr size_t kArguments = 32;  ///< Of one function.
 /// Nodes and actions in one tree, each counted for every place in which it is used.
 inline constexpr size_t kTreeParts = 512;
 inline constexpr size_t kErrors = 100;  ///< And as many warnings.

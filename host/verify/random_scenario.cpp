@@ -39,6 +39,11 @@ p2 = "p0 @{+|*|-} p1"
 
 [labels]
 abc = ["a", "b", "c"]
+two = 2
+
+[functions]
+blend = { of = ["a", "b"], is = "@{a / (1 + abs(b))|if(a > b, a, p1)|soft(b) - a}" }
+gap = { of = ["a", "b"], is = "sqrt(dot(a - b, a - b))" }
 
 [curves]
 ramp = @{[[0, 0], [0.6, 0.1], [1, 1]]|[[0.2, 1], [0.8, "p1"]]|[[0, 0.2], [0.5, 0.2], [0.5, 0.9]]}
@@ -56,9 +61,9 @@ generate = { layout = "@{continent|islands|inland}", players = @{1|2}, roughness
   writer.line(common, R"-(
 [kinds.masonry]
 grid = "min(wide, high) / @{4|7.5|16}"
-vars = { wall = "random() < 0.15", wear = { min = 0, max = 3 } }
+vars = { wall = "random() < 0.15", wear = { min = 0, max = 3 }, smoke = "100 * (random() < 0.1)" }
 derived.stands = "wall and wear < 2"
-rules = [{ when = "random() < @{0|0.005|0.05}", do = "wall = not wall" }])-");
+rules = [{ when = "random() < @{0|0.005|0.05}", do = "wall = not wall" }, { do = "diffuse(smoke, 0.5)" }])-");
 }
 
 /// A kind that is sure to meet the walls, and its own crowd.
@@ -99,8 +104,11 @@ ground = @{"#208020"|["100 * p1", 40, "p2"]}
     grammar.add("earlier_var", {var}, 2);
   }
   writer.line(common, R"-(tally = { per = "abc"@{|, min = 0, max = 9, start = 3} })-");
-  Patterns reads(3, "world." + any_of(vars));
+  writer.line(common, R"-(odds = { per = ["abc", "two"], start = @{"each + each2"|{ b = [1, 2] }} }
+order = { per = "abc", start = "each" })-");
+  Patterns reads(4, "world." + any_of(vars));
   reads.emplace_back("world.tally[@{'b'|tick % 4|3 * random()}]");
+  reads.emplace_back("world.odds[@{'b'|tick % 4}][@{0|tick % 3}]");
   return reading(common, "world_var", reads, 1).add("bare_var", vars);
 }
 

@@ -139,6 +139,20 @@ Value place_of(Builder& code, Value nth) {
   return select(held_lottery, minus(ref, whole(1)), nth);
 }
 
+Value starting_dna_word(const Scope& child, uint32_t word) {
+  const Dna& declared = child.code.kind().dna;
+  const size_t first = size_t{word} * dna::kLettersPerWord;
+  uint32_t letters = 0;
+  uint32_t in_use = 0;
+  for (uint32_t i = 0; i < dna::kLettersPerWord && first + i < declared.start.size(); ++i) {
+    letters |= uint32_t{declared.start[first + i]} << 2 * i;
+    in_use |= 3U << 2 * i;
+  }
+  if (!declared.is_random) return whole(letters);
+  const Value drawn = child.draw("[letters]");
+  return compute(Opcode::DrawBits, drawn, drawn, whole(word)) & whole(in_use);
+}
+
 }  // namespace
 
 Spawner::Spawner(LoweredModel& lowered, KindId kind) : code_(lowered, kind) {
@@ -256,7 +270,9 @@ void Spawner::inherit(const Scope& parent, const std::map<uint32_t, Value>& repl
     const Number gene = select(from_mate, parent.number_field(Role::MateGene, i),
                                parent.number_field(Role::Slot, i));
     const Value chance = giver.checked(slot.chance);
-    const Number step = {giver.checked(slot.step)};
+    Number step = {giver.checked(slot.step)};
+    if (slot.is_normal)
+      step.high = step.high * compute(Opcode::Normal, child.draw("[spread]" + slot.name));
     const Value luck = compute(Opcode::Uniform, child.draw("[gene]" + slot.name));
     const Number increased = assigned(Assignment::Add, i, slot.type, gene, step);
     const Number decreased = assigned(Assignment::Subtract, i, slot.type, gene, step);
@@ -294,13 +310,9 @@ Scope Spawner::initialise() {
     const ColumnId column = own.column(field.role, field.index);
     code_.set(column, given_or(column, {}));
   }
-  std::vector<uint32_t> words(dna::words_for(kind.dna.start.size()));
-  for (size_t i = 0; i < kind.dna.start.size(); ++i) {
-    words[i / dna::kLettersPerWord] |= uint32_t{kind.dna.start[i]}
-                                       << 2 * (i % dna::kLettersPerWord);
-  }
-  for (uint32_t i = 0; i < words.size(); ++i) {
-    code_.set(own.column(Role::Dna, i), given_or(own.column(Role::Dna, i), whole(words[i])));
+  for (uint32_t i = 0; i < dna::words_for(kind.dna.start.size()); ++i) {
+    code_.set(own.column(Role::Dna, i),
+              given_or(own.column(Role::Dna, i), starting_dna_word(child, i)));
   }
   uint32_t done = 0;
   for (const uint32_t slot : kind.birth_order) {

@@ -68,6 +68,16 @@ Number around(const Scope& scope, const Expr& expr, bool with_low_part) {
   return select(is_on_edge, in(is_on_edge, false), inside);
 }
 
+Number sample(const Scope& scope, const Expr& expr) {
+  Builder& code = scope.code;
+  const KindId grid = expr.subject.which;
+  const Value x = scope.value(expr.args[0]);
+  const Point point = scope.confined({x, scope.value(expr.args[1])});
+  const Cells cells(code, grid);
+  return code.follow(code.layout().kinds[grid].number(Role::Slot, expr.index),
+                     cells.ref_of(cells.under(point), kTrue));
+}
+
 Value read(const Scope& scope, Subject subject, ColumnId column) {
   if (scope.caller != nullptr) return scope.carry(read(*scope.caller, subject, column));
   if (is_self(scope, subject)) return scope.code.get(column);
@@ -308,6 +318,7 @@ Value Scope::value(ExprId id) const {
     }
     case Form::Found: return is_found(*this, expr.subject);
     case Form::Around: return around(*this, expr, false).high;
+    case Form::Sample: return sample(*this, expr).high;
     case Form::Same: return are_same(*this, expr);
     case Form::Noise: return noise(*this, expr);
     case Form::LookUp:
@@ -346,6 +357,7 @@ Number Scope::exact(ExprId id) const {
     case Form::Param: return {value(id), code.of_world(world.params[expr.index].low)};
     case Form::Operation: return extended_operation(*this, expr);
     case Form::Around: return around(*this, expr, true);
+    case Form::Sample: return sample(*this, expr);
     case Form::Tick: return whole_number(code.tick());
     case Form::Day: return whole_number(code.of_world(world.day));
     case Form::WorldVar: return split(code.of_world(world.vars[expr.index]));

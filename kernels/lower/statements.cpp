@@ -36,15 +36,26 @@ void assign_world_var(const Scope& scope, const Statement& statement, uint32_t v
   scope.code.set(columns, select(scope.used & !is_bad, scope.fitted_world_var(var, value), old));
 }
 
-void assign(const Scope& scope, const Statement& statement) {
-  const Scope writing = scope.where(scope.picks_a_slot(statement));
-  const Number exact = writing.exact(statement.value.expr);
-  const Value rough = scope.code.owner ? writing.value(statement.value.expr) : Value{};
-  scope.each_slot(statement, [&](uint32_t slot, const Scope& picked) {
-    if (!scope.code.owner) return assign_world_var(picked, statement, slot, exact);
-    assign_slot(picked, statement, slot,
-                scope.code.kind().slots[slot].type.extended ? exact : Number{rough});
-  });
+/// Works out the values of all these assignments, and then stores them.
+void assign(const Scope& scope, std::span<const Statement> statements) {
+  struct Store {
+    Scope scope;
+    const Statement& statement;
+    uint32_t slot;
+    Number operand;
+  };
+  std::vector<Store> stores;
+  for (const Statement& statement : statements) {
+    const Scope writing = scope.where(scope.picks_a_slot(statement));
+    const Number exact = writing.exact(statement.value.expr);
+    const Value rough = scope.code.owner ? writing.value(statement.value.expr) : Value{};
+    scope.each_slot(statement, [&](uint32_t slot, const Scope& picked) {
+      const bool is_exact = !scope.code.owner || scope.code.kind().slots[slot].type.extended;
+      stores.push_back({picked, statement, slot, is_exact ? exact : Number{rough}});
+    });
+  }
+  for (const auto& [picked, statement, slot, operand] : stores)
+    (scope.code.owner ? assign_slot : assign_world_var)(picked, statement, slot, operand);
 }
 
 void set_link(const Scope& scope, const Statement& statement, Pending& pending) {
@@ -96,7 +107,7 @@ void mark_dead(Builder& code, KindId kind, Value ref) {
 Value lower_statement(const Scope& scope, const Statement& statement, Pending& pending) {
   Builder& code = scope.code;
   switch (statement.type) {
-    case Statement::Type::Assign: assign(scope, statement); break;
+    case Statement::Type::Assign: assign(scope, {&statement, 1}); break;
     case Statement::Type::WriteAgent:
     case Statement::Type::WriteLink:
     case Statement::Type::WriteWorld: pending.writes.add_statement(scope, statement); break;
@@ -127,6 +138,10 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
       code.lowered.ends_days = true;
       break;
     case Statement::Type::When:
+      if (statement.is_simultaneous) {
+        assign(scope, statement.body);
+        break;
+      }
       return lower_statements(scope.where(scope.holds(statement.condition)), statement.body,
                               pending);
   }

@@ -5,13 +5,14 @@
 #include <set>
 
 #include "kernels/lower/lattice.h"
+#include "model/statements.h"
 
 namespace droves::kernels {
 namespace {
 
 /// The columns on which the stores and the warnings depend. Empty unless it is a stencil. A warning
-/// keeps only its first tick, so to raise it again changes nothing.
-std::set<ColumnId> inputs_of(const Program& program) {
+/// keeps only its first tick, so to raise it again changes nothing. It may read any row of `map`.
+std::set<ColumnId> inputs_of(const Program& program, ColumnId map) {
   std::set<ColumnId> inputs;
   std::vector<bool> counts(program.registers);
   for (size_t at = program.instructions.size(); at-- > 0;) {
@@ -21,7 +22,7 @@ std::set<ColumnId> inputs_of(const Program& program) {
     const bool stays_near = !has_column(code) || at < program.prologue || code == Opcode::Load ||
                             code == Opcode::LoadFlag || code == Opcode::Beside ||
                             code == Opcode::OfWorld || code == Opcode::Store ||
-                            code == Opcode::Warn;
+                            code == Opcode::Warn || each.immediate == map;
     if (!stays_near) return {};
     if (!is_effect(code)) counts[each.out] = false;
     if (has_column(code) && code != Opcode::Warn) inputs.insert(each.immediate);
@@ -32,7 +33,11 @@ std::set<ColumnId> inputs_of(const Program& program) {
 }
 
 void find_stencil(LoweredModel& lowered, Run& run, KindId kind) {
-  std::set<ColumnId> inputs = inputs_of(run.program);
+  // Diffusion looks up the walls round each cell.
+  bool diffuses = false;
+  for_each_statement(lowered.model.kinds[kind],
+                     [&](const Statement& each) { diffuses = diffuses || each.is_diffusion; });
+  std::set<ColumnId> inputs = inputs_of(run.program, diffuses ? lowered.layout.ground : kNoColumn);
   if (inputs.empty() || inputs.contains(lowered.layout.world.tick)) return;
   Stencil stencil{kind, reach_of(lowered.model.kinds[kind])};
   for (const Instruction& each : run.program.instructions) {

@@ -17,12 +17,16 @@ class WorldLowering {
 
   void lower(ColumnId condition, const Statements& statements) {
     for (const Statement& statement : statements) {
-      if (statement.type == Statement::Type::When) {
+      if (statement.type == Statement::Type::When && !statement.is_simultaneous) {
         lower(narrowed(condition, statement.condition), statement.body);
         continue;
       }
       lower_aggregates_in(statement.value.expr);
       lower_aggregates_in(statement.which);
+      for (const Statement& part : statement.body) {
+        lower_aggregates_in(part.value.expr);
+        lower_aggregates_in(part.which);
+      }
       for (const Argument& argument : statement.arguments) lower_aggregates_in(argument.value.expr);
       lower_statement(scope(condition), statement, pending_);
     }

@@ -68,6 +68,18 @@ TEST_P(Heredity, DnaIsAllAUnlessGiven) {
   EXPECT_THAT(start("kinds.dot = { start = 1, dna.length = 5 }").dna("dot"), ElementsAre("AAAAA"));
 }
 
+TEST_P(Heredity, RandomDnaIsDrawnLetterByLetterAndThenInherited) {
+  auto run = start(generations(R"toml(
+    dna = { length = 20, start = "random" }
+    derived = { last = "dna(19)", words_agree = "dna(0) == dna(16)" }
+  )toml"));
+  for (const int letter : {0, 1, 2, 3})
+    EXPECT_THAT(how_many(run.all("dot", "last"), letter), AsByChance(0.25, 2000));
+  EXPECT_THAT(how_many(run.all("dot", "words_agree"), 1), AsByChance(0.25, 2000));
+  const Names parents = run.dna("dot");
+  EXPECT_EQ(run.save_and_resume().tick().dna("dot"), parents);
+}
+
 TEST_P(Heredity, LettersAreWorthZeroToThreeAndAddUp) {
   auto run = start(R"toml(
     [kinds.dot]

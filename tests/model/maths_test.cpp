@@ -72,6 +72,20 @@ TEST(Exp, SpecialValues) {
   EXPECT_TRUE(std::isnan(maths::exp(kNan)));
 }
 
+TEST(Tanh, IsAlmostCorrectlyRounded) {
+  const auto ours = [](float v) { return maths::tanh(v); };
+  const auto exact = [](double v) { return std::tanh(v); };
+  expect_within(0.501, both_signs(kTiny, kHuge), ours, exact);
+  expect_within(0.501, both_signs(0.0001F, 10), ours, exact);
+}
+
+TEST(Tanh, SpecialValues) {
+  EXPECT_EQ(maths::tanh(0.0F), 0);
+  EXPECT_EQ(maths::tanh(kInf), 1);
+  EXPECT_EQ(maths::tanh(-kInf), -1);
+  EXPECT_TRUE(std::isnan(maths::tanh(kNan)));
+}
+
 TEST(Log, IsAlmostCorrectlyRoundedAndNanBelowZero) {
   const auto ours = [](float v) { return maths::log(v); };
   const auto exact = [](double v) { return std::log(v); };

@@ -145,7 +145,7 @@ TEST(Errors, SuggestANameOnlyIfItIsClose) {
 }
 
 TEST(Errors, GiveTheCauseWhenANameIsNoSlip) {
-  expect_each(kHare, {{"speed = '@tanh(1)'", "write '1 - 2 / (exp(2 * v) + 1)'"},
+  expect_each(kHare, {{"speed = '@sinh(1)'", "write '(exp(v) - exp(-v)) / 2'"},
                       {"speed = 'ground.@road_x(1)'", "has no 'road'"},
                       {"rules = [{ do = '@age = 1' }]", "counted by the engine"},
                       {"rules = [{ do = 'breed(@age = 1)' }]", "counted by the engine"},

@@ -21,8 +21,7 @@ std::map<uint32_t, Formula> by_slot(const Section& section) {
       continue;
     }
     for (uint32_t i = 0; i < var->slots; ++i) {
-      const Formula formula =
-          (var->per ? section.for_label(*var->per, i) : section).element(entry.key, 0);
+      const Formula formula = section.for_element(var->per, i).element(entry.key, 0);
       if (constant_value(context, formula.expr) != 0.0F) formulas[var->first + i] = formula;
     }
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "host/scenario/compile/functions.h"
 #include "host/scenario/compile/names.h"
 
 namespace droves::loader {
@@ -50,6 +51,10 @@ class AgentResolver {
   }
 
   size_t begin(std::string_view word) {
+    if (is_argument(scope_, word)) {
+      return refuse(fmt::format(
+          "'{}' is an argument, which is never an agent: pass the value that is needed", word));
+    }
     if (word == "self") return own() + 1;
     if (word == "other") {
       if (!scope_.other)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "host/scenario/compile/arrays.h"
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
@@ -122,7 +123,7 @@ class AssignmentLowering {
     statement.assignment = assignment_;
     statement.index = element->slot;
     statement.which = element->which;
-    statement.span = element->which != kNoExpr ? var.slots : 1;
+    statement.span = element->span;
     return statement;
   }
 
@@ -166,22 +167,12 @@ void give_link(const Lowering& lowering, const Syntax& arg, uint32_t index, Stat
   }
 }
 
-/// Whether the brackets hold just `each`. A file's own name hides the word.
-bool is_each(const Lowering& lowering, const std::vector<Syntax>& index) {
-  if (index.size() != 1 || !is_bare_name(index[0]) || index[0].name.text != "each") return false;
-  const SymbolTable& symbols = lowering.context.symbols;
-  const std::optional<KindId> own = lowering.scope.kind;
-  return !symbols.params.has("each") &&
-         !(own ? has_value(symbols.kinds[*own], "each") : symbols.world_vars.has("each"));
-}
-
-void give_element(const Lowering& lowering, const Syntax& arg, const VarSymbol* var,
-                  Statement& statement) {
+/// `name` is the argument's key, for one element.
+void give_element(const Lowering& lowering, const Syntax& arg, const Syntax& name,
+                  const VarSymbol* var, Statement& statement) {
   const Formula value = {lower_keyed(lowering, arg, var != nullptr ? var->list : ListId{}).expr,
                          site_of(lowering.context, lowering.text)};
   if (var == nullptr) return;
-  const Syntax name = {
-      .type = Syntax::Type::Name, .offset = arg.key.offset, .name = arg.key, .args = arg.key_index};
   const std::optional<Element> element = element_of(lowering, *var, name);
   if (!element) return;
   if (element->which != kNoExpr) {
@@ -195,19 +186,19 @@ void give_element(const Lowering& lowering, const Syntax& arg, const VarSymbol* 
   statement.arguments.push_back({element->slot, value});
 }
 
-void give_var(Lowering lowering, const Syntax& arg, Statement& statement) {
+void give_var(const Lowering& lowering, const Syntax& arg, Statement& statement) {
   const VarSymbol* var = var_to_set(lowering, statement.index, arg.key);
-  if (!is_each(lowering, arg.key_index)) return give_element(lowering, arg, var, statement);
+  const Syntax name = {
+      .type = Syntax::Type::Name, .offset = arg.key.offset, .name = arg.key, .args = arg.key_index};
+  const Axes axes = var != nullptr ? var->per : Axes{};
   // With no list to iterate over, `each` in the value would only cause a second error.
-  if (var == nullptr) return;
-  if (!var->per) {
-    element_of(lowering, *var, {.name = arg.key, .args = arg.key_index});
+  if (axes.empty() && has_each(lowering, name)) {
+    if (var != nullptr) element_of(lowering, *var, name);
     return;
   }
-  for (uint32_t label = 0; label < var->slots; ++label) {
-    lowering.scope.each = {*var->per, label};
-    give_element(lowering, arg, var, statement);
-  }
+  for_each_element(lowering, name, axes, true, [&](const Lowering& one, const Syntax& element) {
+    give_element(one, arg, element, var, statement);
+  });
 }
 
 /// Whether a var with a `per` stands before the dot.
@@ -215,21 +206,37 @@ bool is_by_label(const Lowering& lowering, const Syntax& subject) {
   if (subject.owners.size() != 1 || !lowering.scope.kind) return false;
   const VarSymbol* var = find_var(lowering.context.symbols.kinds[*lowering.scope.kind].variables,
                                   subject.owners[0].text);
-  return var != nullptr && var->per;
+  return var != nullptr && !var->per.empty();
 }
 
-}  // namespace
-
-ListId iterated_list(const Lowering& lowering, const Syntax& subject) {
-  if (!is_each(lowering, subject.args)) return {};
+/// Of the var that an assignment writes to. Empty if that is not known.
+Axes axes_of_subject(const Lowering& lowering, const Syntax& subject) {
   std::optional<KindId> owner;
   if (lowering.scope.kind && !is_of(subject, "world")) {
-    const AgentRefs agents = agents_named(lowering, subject.owners, subject.offset);
+    const AgentRefs agents = agents_if_named(lowering, subject.owners);
     if (agents.empty()) return {};
     owner = agents.front().kind;
   }
   const VarSymbol* var = find_var(lowering.context.symbols.variables_of(owner), subject.name.text);
-  return var != nullptr ? var->per : ListId{};
+  return var != nullptr ? var->per : Axes{};
+}
+
+}  // namespace
+
+Statements lower_assignments(const Lowering& lowering, const Syntax& subject, Assignment assignment,
+                             const Syntax& value) {
+  Statements all;
+  for_each_element(lowering, subject, axes_of_subject(lowering, subject), true,
+                   [&](const Lowering& one, const Syntax& element) {
+                     std::ranges::move(lower_assignment(one, element, assignment, value),
+                                       std::back_inserter(all));
+                   });
+  // Shared writes are deferred, and so are simultaneous as they are.
+  if (all.size() < 2 || all.front().type != Type::Assign || has_each(lowering, subject)) return all;
+  return {{.type = Type::When,
+           .is_simultaneous = true,
+           .condition = constant(lowering.context, 1),
+           .body = std::move(all)}};
 }
 
 Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,

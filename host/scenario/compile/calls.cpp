@@ -4,8 +4,11 @@
 
 #include <array>
 
+#include "host/scenario/compile/arrays.h"
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/fields.h"
+#include "host/scenario/compile/functions.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/statements.h"
@@ -31,7 +34,7 @@ constexpr std::array<std::pair<std::string_view, Reducer>, kReducerCount> kReduc
 }};
 
 /// Functions of other languages, and how each is written here.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kRewordings = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kRewordings = {{
     {"acos", "atan2(sqrt(1 - v * v), v)"},
     {"asin", "atan2(v, sqrt(1 - v * v))"},
     {"atan", "atan2(v, 1)"},
@@ -45,7 +48,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kRewordi
     {"sign", "(v > 0) - (v < 0)"},
     {"sinh", "(exp(v) - exp(-v)) / 2"},
     {"tan", "sin(v) / cos(v)"},
-    {"tanh", "1 - 2 / (exp(2 * v) + 1)"},
 }};
 
 std::vector<ExprId> lower_args(const Lowering& lowering, const Syntax& call) {
@@ -123,7 +125,7 @@ Term lower_best(const Lowering& lowering, const Syntax& call) {
   std::vector<ExprId> scores;
   for (uint32_t label = 0; label < lists[*list].labels.size(); ++label) {
     Lowering one = lowering;
-    one.scope.each = {*list, label};
+    one.scope.bound.each[0] = EachLabel{*list, label};
     scores.push_back(lower(one, call.args[1]));
     if (scores.back() == kNoExpr) return kNoExpr;
   }
@@ -172,7 +174,9 @@ ExprId lower_aggregate(const Lowering& lowering, const Syntax& call, Reducer red
   if (reducer == Reducer::Quantile) {
     aggregate.share = lower({context,
                              lowering.text,
-                             {.description = "a quantile's share", .running = false},
+                             {.description = "a quantile's share",
+                              .running = false,
+                              .bound = lowering.scope.bound.carrying(uses::kParam)},
                              lowering.streams},
                             call.args[2]);
     const float share = value_at_load(context, aggregate.share).value_or(0);
@@ -181,10 +185,12 @@ ExprId lower_aggregate(const Lowering& lowering, const Syntax& call, Reducer red
   }
   const RandomStreams streams = lowering.streams;
   for (const KindId kind : kinds_named(lowering, call.args[0])) {
-    const Scope scope{.description = "an aggregate",
-                      .kind = kind,
-                      .aggregates = true,
-                      .bare_world_vars = lowering.scope.bare_world_vars};
+    const Scope scope{
+        .description = "an aggregate",
+        .kind = kind,
+        .aggregates = true,
+        .bare_world_vars = lowering.scope.bare_world_vars,
+        .bound = lowering.scope.bound.carrying(uses::kParam | uses::kWorld | uses::kAggregate)};
     lowering.streams = streams;
     const Lowering member{context, lowering.text, scope, lowering.streams};
     const ExprId one = constant(context, 1);
@@ -251,12 +257,18 @@ ExprId unknown_function(const Lowering& lowering, const Word& name) {
 
 Term lower_call(const Lowering& lowering, const Syntax& call, ListId expected) {
   const std::string_view name = call.name.text;
+  if (const std::optional<Term> sample = lower_sample(lowering, call)) return *sample;
+  if (!call.indices.empty())
+    return fail(lowering, call.offset, "only a grid's value can be read at a point");
   if (call.owners.size() == 1 && call.owners[0].text == "ground")
     return lower_ground(lowering, call);
   if (!call.owners.empty()) return lower_agent_call(lowering, call);
   if (const auto curve = lowering.context.symbols.curves.index_of(name)) {
     return lower_curve(lowering, call, *curve);
   }
+  if (const auto own = function_called(lowering.context.symbols, call))
+    return lower_own_function(lowering, call, *own, expected);
+  if (name == "dot") return lower_dot(lowering, call);
   if (name == "if") return lower_if(lowering, call, expected);
   if (name == "best") return lower_best(lowering, call);
   if (name == "noise") return lower_noise(lowering, call);
@@ -278,12 +290,14 @@ Term lower_call(const Lowering& lowering, const Syntax& call, ListId expected) {
 
 Words function_names(const SymbolTable& symbols) {
   Words names = symbols.curves.keys();
+  for (const Value& entry : symbols.functions.entries()) names.emplace_back(entry.key);
   for (const OpInfo& function : kOps) {
     if (is_word(function.spelling)) names.emplace_back(function.spelling);
   }
   for (const auto& [word, form] : kDraws) names.push_back(word);
   for (const auto& [word, reducer] : kReducers) names.push_back(word);
-  names.insert(names.end(), {"doing", "dna", "noise", "clear", "around", "total", "room", "best"});
+  names.insert(names.end(),
+               {"doing", "dna", "noise", "clear", "around", "total", "room", "best", "dot"});
   return names;
 }
 

@@ -20,7 +20,8 @@ namespace droves::loader {
 /// Fills in all of a scenario but its text. Throws an InputError that lists every error.
 Scenario compile(const Value& document, Attachments& attachments, const Overrides& overrides);
 
-/// Fills in `context.curves`, and checks each one whether or not it is called.
+/// Fills in `context.curves` and `context.functions`, which may call each other. It checks each
+/// curve whether or not it is called.
 void compile_curves(Context& context);
 
 /// Reports points that run from right to left. Points may read params, so call it after those.

@@ -4,6 +4,7 @@
 // reported once, where it is, and the rest of the file is still checked.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -22,6 +23,34 @@
 namespace droves::loader {
 
 struct EditorMap;
+struct CallArguments;
+
+struct EachLabel {
+  uint32_t list = 0;
+  uint32_t label = 0;
+};
+/// What `each` and `each2` stand for.
+using EachLabels = std::array<std::optional<EachLabel>, kMostAxes>;
+
+/// The element that is being lowered, of a formula of whole arrays.
+struct ArrayCursor {
+  Axes axes = {};  ///< If it is empty, the first array that is named fills it in.
+  uint32_t element = 0;
+  bool is_read = false;
+};
+
+inline constexpr uint32_t kAllUses = 0xffffffffU;
+
+/// The names that get their meaning from the text round an expression.
+struct Bindings {
+  EachLabels each = {};
+  ArrayCursor* cursor = nullptr;
+  const CallArguments* arguments = nullptr;  ///< Inside a function.
+  uint32_t carried = kAllUses;               ///< The `uses` that an argument may have here.
+
+  /// For a part that is read on other agents, and in which only these `uses` keep their meaning.
+  Bindings carrying(uint32_t what) const { return {each, cursor, arguments, carried & what}; }
+};
 
 /// What an expression may read, given where it stands.
 struct Scope {
@@ -42,8 +71,9 @@ struct Scope {
   std::optional<ExprId> input = {};  ///< A curve's `x`.
   bool tile = false;                 ///< `x`, `y`, `ground` and the cells of grids are a tile's.
   bool row = false;                  ///< An expectation's condition, which reads a row of metrics.
-  std::optional<std::pair<uint32_t, uint32_t>> each = {};  ///< A list and a label, in a `per` var.
-  std::string cause = {};                                  ///< Of a death that names none.
+  bool is_timed_rule = false;        ///< A tick, dawn or dusk rule.
+  Bindings bound = {};
+  std::string cause = {};  ///< Of a death that names none.
 };
 
 /// How the terrain blocks and slows an agent that walks on it.
@@ -60,6 +90,30 @@ struct Term {
 
   ExprId expr;
   ListId list;
+};
+
+/// The elements of a value, row by row.
+struct Array {
+  Axes axes;
+  std::vector<Term> terms;
+};
+
+struct Function {
+  struct Parameter {
+    std::string_view name;
+    bool is_array = false;  ///< The formula takes it whole, and not element by element.
+  };
+
+  std::vector<Parameter> parameters;
+  const Value* text = nullptr;
+  std::optional<Syntax> formula;
+  bool usable = false;  ///< Neither malformed nor in a cycle.
+};
+
+struct CallArguments {
+  const Function* function = nullptr;
+  std::vector<Array> values;
+  bool is_in_row = false;  ///< They may read the columns of a row of metrics.
 };
 
 /// The declarations that some expression names. A trait's counts once for all its kinds.
@@ -80,12 +134,15 @@ class ReadSet {
 };
 
 struct DerivedValue {
-  std::optional<Syntax> syntax;  ///< Empty unless it is a well-formed string.
-  bool usable = false;           ///< Neither malformed nor in a cycle.
-  uint32_t needs = 0;            ///< Of `uses::kSense`, `kOther` and `kTarget`, at any depth.
-  bool names_other = false;      ///< In its own text.
-  /// By subject, the kind of `other` and the kinds of the target. Empty while it is being lowered.
-  std::map<std::tuple<Subject, std::optional<KindId>, std::optional<std::vector<KindId>>>,
+  Axes per;
+  std::vector<const Value*> texts;  ///< By element. Null for one that is left out, and so is 0.
+  std::map<const Value*, std::optional<Syntax>> formulas;  ///< Empty if that text is malformed.
+  bool usable = false;                                     ///< Neither malformed nor in a cycle.
+  uint32_t needs = 0;        ///< Of `uses::kSense`, `kOther` and `kTarget`, at any depth.
+  bool names_other = false;  ///< In its own text.
+  /// By element, subject, the kind of `other` and the kinds of the target. Empty while it is being
+  /// lowered.
+  std::map<std::tuple<uint32_t, Subject, std::optional<KindId>, std::optional<std::vector<KindId>>>,
            std::optional<Term>>
       lowered;
 };
@@ -109,6 +166,7 @@ struct Context {
   std::map<KindId, RosterNames> roster_names = {};
   std::shared_ptr<EditorMap> editor_map = {};
   std::vector<Curve> curves = {};
+  std::vector<Function> functions = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
   ReadSet read = {};
   /// By kind, the first parts of the senses that are read for more than a count or a sum.

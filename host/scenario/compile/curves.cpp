@@ -1,6 +1,7 @@
 // Compiles response curves, which are inlined wherever they are called.
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/functions.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/topological_sort.h"
 
@@ -58,16 +59,22 @@ std::vector<Point> read_points(Context& context, const Value& list) {
   return points;
 }
 
-/// The curves that a formula, or a list of points, calls.
+/// The curves and functions that a formula calls. Functions are numbered after the curves.
+void find_calls(const SymbolTable& symbols, const Syntax& formula, std::vector<uint32_t>& calls) {
+  for_each_part(formula, [&](const Syntax& part) {
+    const auto curve = symbols.curves.index_of(part.name.text);
+    if (curve && part.type == Syntax::Type::Call) calls.push_back(*curve);
+    if (const auto function = function_called(symbols, part))
+      calls.push_back(static_cast<uint32_t>(symbols.curves.entries().size()) + *function);
+  });
+}
+
+/// The same for a curve's formula or list of points.
 void find_calls(Context& context, const Value& value, std::vector<uint32_t>& calls) {
   for (const Value& item : value.items) find_calls(context, item, calls);
   if (value.type != Value::Type::Text) return;
-  const std::optional<Syntax> syntax = syntax_of(value, context.diagnostics);
-  if (!syntax) return;
-  for_each_part(*syntax, [&](const Syntax& part) {
-    const auto curve = context.symbols.curves.index_of(part.name.text);
-    if (curve && part.type == Syntax::Type::Call) calls.push_back(*curve);
-  });
+  if (const std::optional<Syntax> syntax = syntax_of(value, context.diagnostics))
+    find_calls(context.symbols, *syntax, calls);
 }
 
 void compile_curve(Context& context, uint32_t index) {
@@ -92,10 +99,17 @@ void compile_curves(Context& context) {
     list.push_back({entry.key, locate(entry.key_at), {}});
     find_calls(context, entry, list.back().needs);
   }
-  context.curves.resize(list.size());
-  for (const uint32_t index : dependency_order(list, "curves", context.diagnostics)) {
-    compile_curve(context, index);
+  const auto curves = static_cast<uint32_t>(list.size());
+  context.curves.resize(curves);
+  declare_functions(context);
+  for (const Value& entry : context.symbols.functions.entries()) {
+    const std::optional<Syntax>& formula = context.functions[list.size() - curves].formula;
+    list.push_back({entry.key, locate(entry.key_at), {}});
+    if (formula) find_calls(context.symbols, *formula, list.back().needs);
   }
+  const std::string_view what = context.functions.empty() ? "curves" : "functions or curves";
+  for (const uint32_t index : dependency_order(list, what, context.diagnostics))
+    index < curves ? compile_curve(context, index) : finish_function(context, index - curves);
 }
 
 void check_curve_points(Context& context) {

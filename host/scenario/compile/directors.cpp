@@ -185,7 +185,7 @@ class DirectorLowering {
         return refuse(fmt::format("'{}' is kept by director '{}', and cannot be a lever", entry.key,
                                   director.key));
     }
-    if (var->per || var->list)
+    if (!var->per.empty() || var->list)
       return refuse(fmt::format("'{}' has labels, and a lever is one plain number", entry.key));
     const auto [holder, is_free] = owners.try_emplace({kind_, var->first}, name_);
     if (is_free) return var;

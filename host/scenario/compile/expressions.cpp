@@ -44,8 +44,8 @@ Term lower_by_type(const Lowering& lowering, const Syntax& syntax, ListId expect
 
 ExprId too_large(const Lowering& lowering, size_t offset, uint32_t limit, std::string_view unit) {
   return fail(lowering, offset,
-              "with its derived values and curves written out, this has more than {} {}", limit,
-              unit);
+              "with its derived values, curves and functions written out, this has more than {} {}",
+              limit, unit);
 }
 
 /// Reports what the term reads, perhaps through a derived value, that is not to be had here.
@@ -94,14 +94,17 @@ std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics) {
   }
 }
 
+void count_term(Context& context, const Value& text, size_t offset) {
+  if (++context.terms <= limits::kTerms && context.operations <= limits::kTerms) return;
+  context.diagnostics.stop(locate(text, offset),
+                           "with its curves, functions, traits and each 'per' written out, the "
+                           "scenario has more than {} terms",
+                           limits::kTerms);
+}
+
 Term lower_keyed(const Lowering& lowering, const Syntax& syntax, ListId expected) {
   Context& context = lowering.context;
-  if (++context.terms > limits::kTerms || context.operations > limits::kTerms) {
-    context.diagnostics.stop(locate(lowering.text, syntax.offset),
-                             "with its curves, traits and each 'per' written out, the "
-                             "scenario has more than {} terms",
-                             limits::kTerms);
-  }
+  count_term(context, lowering.text, syntax.offset);
   if (context.depth == limits::kExprDepth) {
     return too_large(lowering, syntax.offset, limits::kExprDepth, "levels");
   }

@@ -59,6 +59,9 @@ inline Formula formula_of(const Lowering& lowering, ExprId expr) {
 /// Reports a value that is neither a number nor a well-formed expression.
 std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics);
 
+/// Stops the load if the scenario, written out, has too many terms. This one is at `offset`.
+void count_term(Context& context, const Value& text, size_t offset);
+
 /// A quoted label is looked for in the `expected` list, and one of another list is an error.
 Term lower_term(const Lowering& lowering, const Syntax& syntax, ListId expected = {});
 inline ExprId lower(const Lowering& lowering, const Syntax& syntax) {
@@ -90,6 +93,8 @@ bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId 
 
 /// Reads `[labels]`. Each list has at least one label.
 std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics);
+/// The list that a value names. Empty after an error.
+ListId list_named(const std::vector<LabelList>& lists, const Value& name, Diagnostics& diagnostics);
 /// The list that the table's key names. Empty if it has no such key, or one with an error.
 ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
                   Diagnostics& diagnostics);

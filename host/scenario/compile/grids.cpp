@@ -29,14 +29,6 @@ std::vector<Offset> neighbourhood(float cells) {
   return static_cast<float>(steps.size()) == cells ? steps : std::vector<Offset>();
 }
 
-/// The index of a grid's link to the cell that is a step away, which is added on first use.
-uint32_t link_to_neighbour(Kind& grid, KindId id, Offset step) {
-  const auto known = std::ranges::find(grid.links, step, &Link::step);
-  if (known != grid.links.end()) return static_cast<uint32_t>(known - grid.links.begin());
-  grid.links.push_back({"", id, Link::Type::Cell, kNoExpr, step});
-  return static_cast<uint32_t>(grid.links.size() - 1);
-}
-
 /// A call's optional second argument, which says how many neighbours a cell has.
 float neighbours_in(const Lowering& lowering, const Syntax& call) {
   return call.args.size() > 1
@@ -63,6 +55,15 @@ ExprId middle(Context& context, ExprId place, ExprId side, ExprId length) {
 }
 
 }  // namespace
+
+uint32_t link_to_neighbour(Kind& grid, KindId id, std::array<int32_t, 2> step) {
+  const auto known = std::ranges::find_if(grid.links, [&](const Link& link) {
+    return !link.is_stored() && link.of == id && link.step == step;
+  });
+  if (known != grid.links.end()) return static_cast<uint32_t>(known - grid.links.begin());
+  grid.links.push_back({"", id, Link::Type::Cell, kNoExpr, step});
+  return static_cast<uint32_t>(grid.links.size() - 1);
+}
 
 void declare_grids(Context& context) {
   Model& model = context.model;
@@ -126,7 +127,9 @@ ExprId lower_around(const Lowering& lowering, const Syntax& call) {
         lowering, call.args[1].offset,
         "around() takes in 4 cells, or 8 with the corners, or a wider square of 24, 48 or 80");
   }
-  const Scope scope = {.description = "around()", .kind = kind, .each = lowering.scope.each};
+  const Scope scope = {.description = "around()",
+                       .kind = kind,
+                       .bound = lowering.scope.bound.carrying(uses::kParam | uses::kWorld)};
   const ExprId value = lower({context, lowering.text, scope, lowering.streams}, call.args[0]);
   std::vector<ExprId> terms;
   std::vector<ExprId> counts;

@@ -41,6 +41,8 @@ ExprId max_of(Context& context, std::optional<KindId> owner, const VarSymbol& va
 /// Gives each grid its size, and every kind a link to the cell under it. Call it after the kinds'
 /// own links are declared.
 void declare_grids(Context& context);
+/// The index of a grid's link to the cell that is a step away, which is added on first use.
+uint32_t link_to_neighbour(Kind& grid, KindId id, std::array<int32_t, 2> step);
 /// The x and y of a cell's middle. `kind` is the grid's own table.
 std::vector<Formula> place_cells(const Section& kind);
 /// Adds the cells to the world's start, and reports any key that would move them or change their

@@ -1,6 +1,7 @@
 // Compiles lists of labels, which are the language's enums, and checks which list a value belongs
 // to.
 #include <algorithm>
+#include <cmath>
 
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
@@ -31,12 +32,30 @@ std::vector<uint32_t> lists_with(Context& context, std::string_view label) {
   return found != context.lists_by_label.end() ? found->second : std::vector<uint32_t>();
 }
 
+/// "0", "1" and so on, for a list that is given by its length.
+std::vector<std::string> numbered_labels(const Value& length, Diagnostics& diagnostics) {
+  const double count = length.number;
+  std::vector<std::string> labels = {"0"};
+  if (count >= 1 && count <= limits::kLabels && count == std::floor(count)) {
+    while (labels.size() < static_cast<size_t>(count))
+      labels.push_back(std::to_string(labels.size()));
+  } else {
+    diagnostics.error(locate(length.at), "a list has from 1 to {} labels, not {}", limits::kLabels,
+                      count);
+  }
+  return labels;
+}
+
 }  // namespace
 
 std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) {
   std::vector<LabelList> lists;
   for (const Value& entry : table.entries()) {
     LabelList& list = lists.emplace_back(LabelList{entry.key, {}});
+    if (entry.type == Value::Type::Number) {
+      list.labels = numbered_labels(entry, diagnostics);
+      continue;
+    }
     if (expect(entry, Value::Type::Array, diagnostics) &&
         (entry.items.empty() || entry.items.size() > limits::kLabels)) {
       diagnostics.error(locate(entry.at), "a list has from 1 to {} labels, not {}", limits::kLabels,
@@ -60,14 +79,19 @@ std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) 
   return lists;
 }
 
+ListId list_named(const std::vector<LabelList>& lists, const Value& name,
+                  Diagnostics& diagnostics) {
+  if (!expect(name, Value::Type::Text, diagnostics)) return std::nullopt;
+  if (const ListId list = index_named(lists, name.text)) return list;
+  diagnostics.error(locate(name, 0), "there is no list '{}' under [labels]{}", name.text,
+                    suggestion(name.text, names_of(lists)));
+  return std::nullopt;
+}
+
 ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
                   Diagnostics& diagnostics) {
-  const Value* name = table.find(key, Value::Type::Text);
-  if (name == nullptr) return std::nullopt;
-  if (const ListId list = index_named(lists, name->text)) return list;
-  diagnostics.error(locate(*name, 0), "there is no list '{}' under [labels]{}", name->text,
-                    suggestion(name->text, names_of(lists)));
-  return std::nullopt;
+  const Value* name = table.find(key);
+  return name != nullptr ? list_named(lists, *name, diagnostics) : std::nullopt;
 }
 
 std::optional<uint32_t> label_index(const Lowering& lowering, const Word& label, uint32_t list) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/functions.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/keys.h"
@@ -79,7 +80,7 @@ bool is_none(const Lowering& lowering, const Syntax& syntax) {
                                      symbols.kinds[*scope.kind].senses.has("none"));
   const bool is_column =
       scope.row && (symbols.metrics.has("none") || symbols.kind_names.has("none"));
-  return !is_own && !is_column && !symbols.params.has("none") &&
+  return !is_own && !is_column && !is_argument(scope, "none") && !symbols.params.has("none") &&
          (!scope.bare_world_vars || !symbols.world_vars.has("none"));
 }
 
@@ -185,6 +186,16 @@ std::string spelling_of_argument(const Lowering& lowering, const Syntax& call) {
   return text;
 }
 
+/// Does nothing if the key is known. A key that is not the tally's name stays out of the model.
+void add_tally(Context& context, const std::pair<KindId, std::string>& key, Tally tally) {
+  std::vector<Tally>& tallies = context.model.kinds[key.first].tallies;
+  const auto index = static_cast<uint32_t>(tallies.size());
+  if (!context.tallies.try_emplace(key, index).second) return;
+  if (tally.name != key.second) tally.name += fmt::format("#{}", index);
+  context.model.tallies.emplace_back(key.first, index);
+  tallies.push_back(std::move(tally));
+}
+
 ExprId count_sensed(const Lowering& lowering, const AgentRefs& parts) {
   std::vector<ExprId> counts;
   for (const AgentRef& part : parts) {
@@ -200,11 +211,13 @@ ExprId sum_sensed(const Lowering& lowering, const AgentRefs& parts, const Syntax
   const RandomStreams streams = lowering.streams;
   std::vector<ExprId> terms;
   for (const AgentRef& part : parts) {
-    const Scope scope = {.description = "a sum over a sense",
-                         .kind = lowering.scope.kind,
-                         .other = part.kind,
-                         .salt = Salt::OtherId,
-                         .each = lowering.scope.each};
+    const Scope scope = {
+        .description = "a sum over a sense",
+        .kind = lowering.scope.kind,
+        .other = part.kind,
+        .salt = Salt::OtherId,
+        .bound = lowering.scope.bound.carrying(uses::kParam | uses::kWorld | uses::kSelf |
+                                               uses::kLink | uses::kDraw)};
     lowering.streams = streams;
     const ExprId term = lower({context, lowering.text, scope, lowering.streams}, call.args[0]);
     const SenseSum sum = {part.subject.which, formula_of(lowering, term)};
@@ -299,13 +312,17 @@ std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, K
 ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,
                   const Syntax* call) {
   Context& context = lowering.context;
+  const Bindings& bound = lowering.scope.bound;
+  const std::optional<EachLabel> each = call != nullptr ? bound.each[0] : std::nullopt;
   const std::string name =
       std::string(link.text) +
       (call != nullptr ? ".sum" + spelling_of_argument(lowering, *call) : ".count") +
-      (call != nullptr && lowering.scope.each ? fmt::format("[{}]", lowering.scope.each->second)
-                                              : "");
-  const std::pair key(agent.kind, name);
-  if (!context.tallies.contains(key)) {
+      (each ? fmt::format("[{}]", each->label) : "");
+  // Inside a function or a formula of arrays, one spelling can stand for many sums.
+  const bool is_ambiguous =
+      call != nullptr && (bound.arguments != nullptr || bound.cursor != nullptr || bound.each[1]);
+  std::pair key(agent.kind, name);
+  if (is_ambiguous || !context.tallies.contains(key)) {
     Tally tally = {
         name, members_of(context, agent.kind, *from_link_named(context, agent.kind, link.text))};
     if (tally.members.empty()) return kNoExpr;
@@ -315,19 +332,16 @@ ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& l
                            .kind = agent.kind,
                            .other = members.kind,
                            .salt = Salt::OtherId,
-                           .each = lowering.scope.each};
+                           .bound = bound.carrying(uses::kParam | uses::kWorld)};
       RandomStreams streams(context.symbols.kinds[agent.kind].name, "links." + name);
       const ExprId term =
           on_member(lowering, call->offset,
                     lower({context, lowering.text, scope, streams}, call->args[0]), members.link);
       if (term == kNoExpr) return kNoExpr;
       members.value = formula_of(lowering, term);
+      if (is_ambiguous) key.second += fmt::format("#{}", term);
     }
-    std::vector<Tally>& tallies = context.model.kinds[agent.kind].tallies;
-    const auto known =
-        context.tallies.try_emplace(key, static_cast<uint32_t>(tallies.size())).first;
-    context.model.tallies.emplace_back(agent.kind, known->second);
-    tallies.push_back(std::move(tally));
+    add_tally(context, key, std::move(tally));
   }
   return agent_node(context, Form::Tally, agent.subject, context.tallies.at(key));
 }

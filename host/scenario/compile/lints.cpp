@@ -51,11 +51,20 @@ void check_slot(const Context& context, const Slot& slot) {
             fmt::format("'{}' starts at {}, outside its bounds, and will be clamped", slot.name,
                         *start));
   }
-  if (is_zero(context, slot.chance) != is_zero(context, slot.step)) {
-    warn_at(
-        context, slot.site,
-        fmt::format("gene '{}' never mutates: that takes both a 'chance' and a 'step'", slot.name));
+}
+
+/// Some of an array's elements may be meant to stay as they are.
+void check_mutation(const Context& context, const Kind& kind, const VarSymbol& gene) {
+  bool is_half_given = false;
+  for (const Slot& slot : std::span(kind.slots).subspan(gene.first, gene.slots)) {
+    if (!is_zero(context, slot.chance) && !is_zero(context, slot.step)) return;
+    is_half_given = is_half_given || is_zero(context, slot.chance) != is_zero(context, slot.step);
   }
+  if (!is_half_given) return;
+  warn_at(
+      context, kind.slots[gene.first].site,
+      fmt::format("gene '{}' never mutates: that takes both a 'chance' and a 'step' or 'spread'",
+                  gene.name));
 }
 
 void check_chance(const Context& context, const Formula& chance) {
@@ -105,6 +114,9 @@ void check_kind(const Context& context, const Kind& kind, const KindSymbols& sym
   for (const Slot& slot : kind.slots) {
     check_slot(context, slot);
     check_chance(context, slot.chance);
+  }
+  for (const VarSymbol& var : symbols.variables) {
+    if (var.is_gene) check_mutation(context, kind, var);
   }
   check_chance(context, kind.dna.mutation);
   check_rules(context, kind.rules);
@@ -184,6 +196,7 @@ void lint_scenario(const Context& context) {
   const Model& model = context.model;
   warn_of_unread(context, context.symbols.params, "param");
   warn_of_unread(context, context.symbols.curves, "curve");
+  warn_of_unread(context, context.symbols.functions, "function");
   warn_of_unread(context, context.symbols.world_vars, "world var");
   for (const Slot& var : model.world.vars) check_slot(context, var);
   check_rules(context, model.world.rules);

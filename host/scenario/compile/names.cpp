@@ -6,8 +6,10 @@
 #include <array>
 #include <limits>
 
+#include "host/scenario/compile/arrays.h"
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/functions.h"
 #include "host/scenario/compile/terrain.h"
 
 namespace droves::loader {
@@ -131,7 +133,8 @@ Term lower_indexed(const Lowering& lowering, const Syntax& syntax) {
   if (!read && scope.bare_world_vars) read = read_world_var(lowering, syntax);
   if (read) return *read;
   const SymbolTable& symbols = lowering.context.symbols;
-  if (const auto list = symbols.top.child("labels").index_of(syntax.name.text)) {
+  if (const auto list = symbols.top.child("labels").index_of(syntax.name.text);
+      list && syntax.args.size() == 1) {
     return {lower_term(lowering, syntax.args[0], list).expr, list};
   }
   const Syntax bare = {.type = Syntax::Type::Name, .offset = syntax.offset, .name = syntax.name};
@@ -163,9 +166,7 @@ std::optional<Term> read_built_in(const Lowering& lowering, const Word& name) {
     if (!require_running(lowering, name.offset, word)) return kNoExpr;
     return lowering.context.model.exprs.add({.form = form});
   }
-  if (const auto each = lowering.scope.each; each && name.text == "each") {
-    return Term(constant(lowering.context, static_cast<float>(each->second)), each->first);
-  }
+  if (const std::optional<Term> each = read_each(lowering, name.text)) return each;
   if (name.text == "conceived" && lowering.scope.kind) {
     return agent_node(lowering.context, Form::Conceived, lowering.scope.subject);
   }
@@ -187,6 +188,8 @@ Words names_in_scope(const Lowering& lowering) {
     append(names, symbols.kind_names.keys());
     append(names, symbols.metrics.keys());
   }
+  if (const CallArguments* arguments = scope.bound.arguments)
+    append(names, names_of(arguments->function->parameters));
   append(names, symbols.params.keys());
   if (scope.bare_world_vars) append(names, symbols.world_vars.keys());
   if (scope.other) names.emplace_back("distance");
@@ -222,8 +225,11 @@ std::string explain_unknown(const Lowering& lowering, std::string_view name) {
   if (name == "none")
     return "'none' stands only where a link is set or compared; a label goes in single quotes";
   if (name == "each")
-    return "'each' stands only in the keys of a var that has a 'per', in best(), and in a "
+    return "'each' stands only in the keys of a value that has a 'per', in best(), and in a "
            "statement or an argument that sets NAME[each] and is no claim";
+  if (name == "each2")
+    return "'each2' stands only in the keys of a value whose 'per' has two lists, and in a "
+           "statement or an argument that sets NAME[each][each2]";
   if (name == "travel") return "'travel' stands only directly in an action's 'cost'";
   if (name == "free") return "'free' is read on another agent: 'other.free' or 'target.free'";
   const std::optional<KindId> target =
@@ -249,6 +255,7 @@ std::string explain_unknown(const Lowering& lowering, std::string_view name) {
 
 Term lower_name(const Lowering& lowering, const Syntax& syntax) {
   if (!syntax.owners.empty()) return lower_dotted(lowering, syntax);
+  if (is_argument(lowering.scope, syntax.name.text)) return read_argument(lowering, syntax);
   if (!syntax.args.empty()) return lower_indexed(lowering, syntax);
   Context& context = lowering.context;
   const Scope& scope = lowering.scope;

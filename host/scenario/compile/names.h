@@ -56,19 +56,6 @@ bool require_running(const Lowering& lowering, size_t offset, std::string_view w
 std::optional<uint32_t> action_named(const Lowering& lowering, const Syntax& argument, KindId kind);
 std::vector<KindId> kinds_named(const Lowering& lowering, const Syntax& argument);
 
-/// Which of a var's slots a name picks.
-struct Element {
-  uint32_t slot = 0;
-  ExprId which =
-      kNoExpr;  ///< If the label is known only at run time, its index, to be added to `slot`.
-};
-
-/// Reports brackets that a var with a `per` lacks, or that any other has.
-std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var,
-                                  const Syntax& name);
-/// What `read` gives for the slot that the name picks. 0 if it turns out to pick none.
-ExprId read_element(const Lowering& lowering, const VarSymbol& var, const Syntax& name,
-                    const std::function<ExprId(uint32_t)>& read);
 /// With no agent, the world's.
 ExprId read_slot(Context& context, const std::optional<AgentRef>& owner, uint32_t slot);
 
@@ -89,8 +76,11 @@ void analyse_derived(Context& context, KindId kind);
 /// Checks all of a kind's derived values, read or not, and lists those that need only the agent.
 std::vector<Derived> compile_derived(Context& context, KindId kind);
 
-/// Reports, at `offset`, a value that reads something which this scope lacks.
-Term read_derived(const Lowering& lowering, const AgentRef& agent, uint32_t index, size_t offset);
+/// The index of the kind's derived value that this name reads, with no regard to its owners.
+std::optional<uint32_t> derived_named(const KindSymbols& kind, const Syntax& name);
+/// Reports a value that reads something which this scope lacks.
+Term read_derived(const Lowering& lowering, const AgentRef& agent, uint32_t index,
+                  const Syntax& name);
 
 /// Lists every kind's stored links in the model, so that names can pass through them.
 void declare_links(Context& context);

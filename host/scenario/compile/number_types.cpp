@@ -36,6 +36,7 @@ struct StoredWrite {
   /// If it is `v += rate * (goal - v)`, which may keep `v` within the range of `goal`.
   ExprId rate = kNoExpr;
   ExprId goal = kNoExpr;
+  bool is_diffusion = false;
 };
 
 /// The combined effect of the writes to a slot.
@@ -48,6 +49,7 @@ struct Effect {
   bool falls = false;
   bool scales = false;
   bool changes = false;  ///< After birth.
+  bool diffuses = false;
 };
 
 class TypeInference {
@@ -101,7 +103,10 @@ class TypeInference {
         return {value.op == Op::Add ? Assignment::Add : Assignment::Subtract, value.args[1],
                 writer};
     }
-    return {statement.assignment, statement.value.expr, writer};
+    return {.assignment = statement.assignment,
+            .value = statement.value.expr,
+            .writer = writer,
+            .is_diffusion = statement.is_diffusion};
   }
 
   StoredWrite with_goal(StoredWrite write, const Statement& statement) const {
@@ -190,10 +195,15 @@ class TypeInference {
     if (const auto listed = kind.roster.slots.find(slot); listed != kind.roster.slots.end()) {
       for (const double value : listed->second) set(type_of_constant(value));
     }
-    for (const auto& [assignment, expr, writer, is_birth, rate, goal] : writes_[id][slot]) {
+    for (const auto& [assignment, expr, writer, is_birth, rate, goal, is_diffusion] :
+         writes_[id][slot]) {
       NumberType value = precision.type_of(expr, {writer});
       effect.changes = effect.changes || !is_birth;
-      if (assignment == Assignment::Set) {
+      if (is_diffusion) {
+        // It leaves each cell within the range of its neighbours.
+        effect.diffuses = true;
+        set({.least = 0, .most = 0, .inexact = true});
+      } else if (assignment == Assignment::Set) {
         set(value);
       } else if (rate != kNoExpr && is_brisk(precision.type_of(rate, {writer}))) {
         NumberType reached = precision.type_of(goal, {writer});
@@ -231,8 +241,9 @@ class TypeInference {
     bool needs_digits = effect.values.extended || (accumulates && !is_level);
     if (slot.role == Slot::Role::Gene) {
       const NumberType step = precision.type_of(slot.step.expr, {id});
+      const bool is_whole = step.whole && !slot.is_normal;
       if (step.size() != 0)
-        effect.values = joined(effect.values, {-kNoBound, kNoBound, step.whole, !step.whole});
+        effect.values = joined(effect.values, {-kNoBound, kNoBound, is_whole, !is_whole});
     } else if (!effect.changes && !effect.values.inexact && !slot.list) {
       // Only a game can change it, and to anything.
       effect.values = {};
@@ -242,7 +253,8 @@ class TypeInference {
     const double usual_size = std::isfinite(type.size()) ? type.size() : effect.largest_set;
     const bool has_tiny_steps =
         std::min<double>(usual_size, kExtendedFrom) > kMostStepsUp * effect.least_step;
-    type.extended = (needs_digits && !type.fits_float()) || has_tiny_steps;
+    // Diffusion keeps its total by rounding each flow to the digits of a float32.
+    type.extended = !effect.diffuses && ((needs_digits && !type.fits_float()) || has_tiny_steps);
     return type;
   }
 

@@ -298,7 +298,7 @@ class RosterReader {
   void take_dna(const Cell& cell) {
     std::vector<uint8_t> letters = kind_.dna.start;
     if (cell.text.find_first_not_of("ACGTacgt") != std::string::npos ||
-        (!cell.text.empty() && cell.text.size() != letters.size())) {
+        ((!cell.text.empty() || kind_.dna.is_random) && cell.text.size() != letters.size())) {
       refuse(cell, [&] {
         return fmt::format("the DNA of '{}' is {} of the letters A, C, G and T", kind_.name,
                            letters.size());

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "host/scenario/compile/fields.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/keys.h"
 
@@ -103,9 +104,11 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
     }
     const std::string prefix = fmt::format("rules.{:x}.", draws::stream_named("", identity, twins));
     Scope scope = scope_for(kind, rule.on);
+    scope.is_timed_rule = rule.on != Moment::Birth && rule.on != Moment::Death;
     scope.cause = rule.name.empty() ? entry.path : rule.name;
     fill_rule({context, table, scope, owner_name, prefix}, rule);
   }
+  if (kind) hoist_diffusion(context, *kind, rules);
   return rules;
 }
 

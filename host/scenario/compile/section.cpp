@@ -5,6 +5,8 @@
 #include <charconv>
 #include <utility>
 
+#include "host/scenario/compile/arrays.h"
+
 namespace droves::loader {
 namespace {
 
@@ -54,21 +56,25 @@ Formula Section::formula(std::string_view key, float fallback, ListId expected) 
                                              : implied_site(key, fmt::format("{}", fallback))};
 }
 
-Section Section::for_label(uint32_t list, uint32_t label) const {
+Section Section::for_element(const Axes& axes, uint32_t element) const {
+  if (axes.empty()) return *this;
   Scope scope = scope_;
-  scope.each = {list, label};
+  scope.bound.each = labels_of(context_->symbols, axes, element);
   return {*context_, table_, scope, owner_,
-          fmt::format("{}[{}].", stream_prefix_, context_->symbols.lists[list].labels[label])};
+          fmt::format("{}{}.", stream_prefix_, brackets_of(context_->symbols, scope.bound.each))};
 }
 
 Formula Section::element(std::string_view key, float fallback, ListId expected) const {
-  const Value* value = table_.find(key);
-  if (!scope_.each || value == nullptr || value->type != Value::Type::Table)
-    return formula(key, fallback, expected);
-  const std::vector<std::string>& labels = context_->symbols.lists[scope_.each->first].labels;
-  const Section by_label = child(key);
-  if (scope_.each->second == 0) by_label.table().allow_names({labels.begin(), labels.end()});
-  return by_label.formula(labels[scope_.each->second], fallback, expected);
+  const Value* all = table_.find(key);
+  if (all == nullptr) return formula(key, fallback, expected);
+  const auto [value, path] = element_in(*context_, *all, scope_.bound.each);
+  if (value == nullptr) {
+    return {
+        constant(*context_, fallback),
+        add_site(*context_, {locate(all->key_at), all->path + path, fmt::format("{}", fallback)})};
+  }
+  RandomStreams draws = streams(std::string(key) + path);
+  return {lower({*context_, *value, scope_, draws}, expected), site_of(*context_, *value)};
 }
 
 std::optional<Formula> Section::unless(std::string_view key, float idle) const {

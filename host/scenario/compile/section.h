@@ -27,9 +27,10 @@ class Section {
 
   ExprId expr(std::string_view key, float fallback, ListId expected = {}) const;
   Formula formula(std::string_view key, float fallback, ListId expected = {}) const;
-  /// The same table, read for one label of a list: `each` is that label, and draws are its own.
-  Section for_label(uint32_t list, uint32_t label) const;
-  /// As `formula`. But if this is for a label, the key may also hold a table by label.
+  /// The same table, read for one element of an array: `each` and `each2` are its labels, and draws
+  /// are its own.
+  Section for_element(const Axes& axes, uint32_t element) const;
+  /// As `formula`. But if this is for an element, the key may also hold a value for each label.
   Formula element(std::string_view key, float fallback, ListId expected = {}) const;
   /// Empty if the key is absent, or is the constant `idle`, which has no effect.
   std::optional<Formula> unless(std::string_view key, float idle) const;

@@ -126,8 +126,10 @@ Dna compile_dna_shape(const Section& kind) {
   Context& context = kind.context();
   const Section section = kind.child("dna").in({.description = "a DNA's length", .running = false});
   section.table().allow(keys::kDna);
-  std::vector<uint8_t> letters = read_letters(section.table(), context.diagnostics);
   Dna dna;
+  dna.is_random = section.table().text("start") == "random";
+  std::vector<uint8_t> letters;
+  if (!dna.is_random) letters = read_letters(section.table(), context.diagnostics);
   dna.length = section.formula("length", static_cast<float>(letters.size()));
   mark_shaping_params(context.model, dna.length.expr);
   const std::optional<float> wanted = value_at_load(context, dna.length.expr);

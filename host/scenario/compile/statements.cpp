@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/fields.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/keys.h"
@@ -141,6 +142,7 @@ constexpr auto kStatementFunctions = std::to_array<StatementFunction>({
     {"end_day", lower_end_day},
     {"step", lower_own_step},
     {"jump", lower_jump},
+    {"diffuse", lower_diffuse},
 });
 
 std::optional<Statement> lower_statement_call(const Lowering& lowering, const Syntax& call) {
@@ -156,17 +158,6 @@ std::optional<Statement> lower_statement_call(const Lowering& lowering, const Sy
                 suggestion(name, statement_names()));
 }
 
-Statements lower_for_each_label(Lowering lowering, const StatementSyntax& syntax,
-                                Assignment assignment, uint32_t list) {
-  Statements all;
-  for (uint32_t label = 0; label < lowering.context.symbols.lists[list].labels.size(); ++label) {
-    lowering.scope.each = {list, label};
-    std::ranges::move(lower_assignment(lowering, syntax.subject, assignment, syntax.value),
-                      std::back_inserter(all));
-  }
-  return all;
-}
-
 Statements lower_text(const Lowering& lowering, bool is_claim = false) {
   if (lowering.text.type != Value::Type::Text) {
     fail(lowering, 0, "'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
@@ -176,9 +167,8 @@ Statements lower_text(const Lowering& lowering, bool is_claim = false) {
   try {
     const StatementSyntax syntax = parse_statement(lowering.text.text);
     if (const std::optional<Assignment> assignment = syntax.assignment) {
-      const ListId list = is_claim ? ListId{} : iterated_list(lowering, syntax.subject);
-      return list ? lower_for_each_label(lowering, syntax, *assignment, *list)
-                  : lower_assignment(lowering, syntax.subject, *assignment, syntax.value);
+      return (is_claim ? lower_assignment : lower_assignments)(lowering, syntax.subject,
+                                                               *assignment, syntax.value);
     }
     if (std::optional<Statement> statement = lower_statement_call(lowering, syntax.subject))
       return {std::move(*statement)};
@@ -224,7 +214,7 @@ void check_link(const Lowering& lowering, const Statement& statement, StatementL
 
 void check_allowed_in(const Lowering& lowering, const Statement& statement, StatementList list_type,
                       const Statements& earlier) {
-  const Type type = statement.type;
+  const Type type = statement.is_simultaneous ? Type::Assign : statement.type;
   if (type == Type::SetLink) {
     check_link(lowering, statement, list_type);
   } else if (list_type == StatementList::Birth && type != Type::Assign && type != Type::ShiftDna) {

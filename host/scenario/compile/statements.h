@@ -25,8 +25,9 @@ Claim compile_claim(const Section& section);
 /// The names of the statements that are written as calls.
 Words statement_names();
 
-/// For a subject such as `bag[each]`, the list of labels that `each` iterates over.
-ListId iterated_list(const Lowering& lowering, const Syntax& subject);
+/// An assignment whose subject may stand for many elements, as `bag[each]` and `bag` do.
+Statements lower_assignments(const Lowering& lowering, const Syntax& subject, Assignment assignment,
+                             const Syntax& value);
 
 /// One statement for each kind that it may write to. None if what it writes to has an error.
 Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,

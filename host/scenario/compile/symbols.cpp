@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "host/scenario/compile/arrays.h"
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/tokens.h"
@@ -95,8 +96,8 @@ void add_var_symbols(const SymbolTable& symbols, const Table& table, bool are_ge
     VarSymbol var = {entry.key, &entry, all.empty() ? 0 : all.back().first + all.back().slots};
     var.is_gene = are_genes;
     var.list = list_under(symbols.lists, keys, "label", diagnostics);
-    if (!are_genes) var.per = list_under(symbols.lists, keys, "per", diagnostics);
-    if (var.per) var.slots = static_cast<uint32_t>(symbols.lists[*var.per].labels.size());
+    var.per = axes_under(symbols.lists, keys, diagnostics);
+    var.slots = size_of(symbols, var.per);
     if (var.first + var.slots > limits::kSlots) {
       diagnostics.stop(locate(entry.key_at),
                        "with each 'per' written out, '{}' has more than {} values", table.path(),
@@ -140,9 +141,12 @@ void check_top_names(const SymbolTable& symbols, Diagnostics& diagnostics) {
   const Group kinds{&symbols.kind_names, "a kind"};
   const Group world_vars{&symbols.world_vars, "a world var"};
   const Group metrics{&symbols.metrics, "a metric"};
-  for (const Group& group : {params, world_vars, Group{&symbols.curves, "a curve"}}) {
+  const Group curves{&symbols.curves, "a curve"};
+  const Group functions{&symbols.functions, "a function"};
+  for (const Group& group : {params, world_vars, curves, functions}) {
     check_names(group, reserved_names(), diagnostics);
   }
+  check_apart(functions, curves, diagnostics);
   check_names(kinds, reserved_names(), diagnostics, limits::kKinds);
   check_apart(world_vars, params, diagnostics);
   // A metric is a column beside the clock's and the kinds'.
@@ -165,6 +169,7 @@ SymbolTable collect_symbols(const Expansion& expansion, Diagnostics& diagnostics
   SymbolTable symbols{top,
                       top.child("params"),
                       top.child("curves"),
+                      top.child("functions"),
                       world,
                       world.child("vars"),
                       top.child("kinds"),

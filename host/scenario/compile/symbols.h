@@ -30,13 +30,17 @@ Expansion expand(const Value& document, Diagnostics& diagnostics);
 /// A kind that is misspelt, or not resolved yet. Reading from it fails without a further error.
 inline constexpr KindId kUnknownKind = 0xffffffffU;
 
-/// Where a gene or a var is kept. One with a `per` has a slot for each label.
+/// The lists of a `per`: none for a plain number, one for a vector, and two for a table.
+using Axes = std::vector<uint32_t>;
+inline constexpr size_t kMostAxes = 2;
+
+/// Where a gene or a var is kept. One with a `per` has a slot for each element.
 struct VarSymbol {
   std::string_view name;
   const Value* entry = nullptr;  ///< Null for x, y and heading.
   uint32_t first = 0;
   uint32_t slots = 1;
-  ListId per = {};
+  Axes per = {};
   ListId list = {};  ///< Of its `label`.
   bool is_gene = false;
 };
@@ -67,6 +71,7 @@ struct SymbolTable {
   Table top;
   Table params;
   Table curves;
+  Table functions;
   Table world;
   Table world_vars;
   Table kind_names;

@@ -32,11 +32,15 @@ uint32_t add_table(Context& context, const TableSource& source);
 std::vector<Formula> place_where(const Section& place, const Formula& where, uint32_t attempt = 0);
 /// The value of a tile's formula at a position.
 ExprId read_on_tile(Context& context, const Formula& formula, ExprId x, ExprId y);
+/// The same on a tile, by its number.
+ExprId read_on_tile(Context& context, const Formula& formula, ExprId tile);
 
 /// `ground.water`, in a tile's formula.
 ExprId water_on_tile(Context& context);
 
 // In sight.cpp.
+/// Whether nothing opaque stands between two agents.
+ExprId line_of_sight(Context& context, Subject from, Subject to);
 /// `clear(x0, y0, x1, y1)`.
 ExprId lower_clear(const Lowering& lowering, const Syntax& call);
 

@@ -231,6 +231,13 @@ ExprId read_on_tile(Context& context, const Formula& formula, ExprId x, ExprId y
   return at_tile(context, {TableSource::Type::Values, 0, formula.expr, formula.site}, x, y);
 }
 
+ExprId read_on_tile(Context& context, const Formula& formula, ExprId tile) {
+  if (formula.expr == kNoExpr || constant_value(context, formula.expr)) return formula.expr;
+  return look_up(context,
+                 add_table(context, {TableSource::Type::Values, 0, formula.expr, formula.site}),
+                 tile);
+}
+
 ExprId water_on_tile(Context& context) {
   const ExprId x = agent_node(context, Form::Slot, {}, kX);
   return at_tile(context, {TableSource::Type::Layer, static_cast<uint32_t>(Layer::Water)}, x,

@@ -3,7 +3,9 @@
 
 #include <array>
 
+#include "host/scenario/compile/arrays.h"
 #include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/functions.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 
@@ -22,18 +24,15 @@ constexpr std::array<std::pair<std::string_view, Form>, 6> kBuiltInValues = {{
 Term read_var(const Lowering& lowering, const std::optional<AgentRef>& owner, const VarSymbol& var,
               const Syntax& name) {
   if (var.entry != nullptr) lowering.context.read.insert(var.entry);
-  const auto read = [&](uint32_t slot) { return read_slot(lowering.context, owner, slot); };
-  return {read_element(lowering, var, name, read), var.list};
+  return read_element(lowering, var.per, name, [&](uint32_t element) {
+    return Term(read_slot(lowering.context, owner, var.first + element), var.list);
+  });
 }
 
-std::optional<Term> read_derived_or_built_in(const Lowering& lowering, const AgentRef& agent,
-                                             const Word& name) {
+std::optional<Term> read_link_or_built_in(const Lowering& lowering, const AgentRef& agent,
+                                          const Word& name) {
   Context& context = lowering.context;
   const KindSymbols& kind = context.symbols.kinds[agent.kind];
-  if (const auto index = kind.derived.index_of(name.text)) {
-    context.read.insert(kind.derived.find(name.text));
-    return read_derived(lowering, agent, *index, name.offset);
-  }
   if (from_link_named(context, agent.kind, name.text) != nullptr) {
     return operation(context, Op::Greater, read_tally(lowering, agent, name, nullptr),
                      constant(context, 0));
@@ -66,63 +65,33 @@ ExprId apply_to_var(const Lowering& lowering, const Syntax& call,
   }
   context.read.insert(var->entry);
   if (call.name.text == "room") {
-    return read_element(lowering, *var, name, [&](uint32_t slot) {
+    const auto room_in = [&](uint32_t element) -> Term {
+      const uint32_t slot = var->first + element;
       ExprId most = max_of(context, kind, *var, slot);
       if (owner) most = substitute_subject(lowering, name.offset, most, Who::Self, owner->subject);
       const ExprId left = operation(context, Op::Subtract, most, read_slot(context, owner, slot));
       return operation(context, Op::Max, left, constant(context, 0));
-    });
+    };
+    return read_element(lowering, var->per, name, room_in).expr;
   }
-  if (!var->per || !name.args.empty()) {
-    return fail(lowering, name.offset,
-                "total() takes the name of a var that has a 'per', with no brackets");
-  }
+  if (var->per.empty()) return fail(lowering, name.offset, "total() takes a var that has a 'per'");
   std::vector<ExprId> terms;
   terms.reserve(var->slots);
   for (uint32_t i = 0; i < var->slots; ++i)
     terms.push_back(read_slot(context, owner, var->first + i));
-  return sum_of(context, terms);
+  return total_of(context, terms);
+}
+
+/// Whether the syntax is a name with no brackets that is neither an argument nor a derived value.
+bool may_name_var(const Lowering& lowering, const Syntax& name) {
+  if (name.type != Syntax::Type::Name || !name.args.empty()) return false;
+  if (name.owners.empty() && is_argument(lowering.scope, name.name.text)) return false;
+  return std::ranges::none_of(agents_if_named(lowering, name.owners), [&](const AgentRef& agent) {
+    return lowering.context.symbols.kinds[agent.kind].derived.has(name.name.text);
+  });
 }
 
 }  // namespace
-
-std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var,
-                                  const Syntax& name) {
-  const std::vector<LabelList>& lists = lowering.context.symbols.lists;
-  if (var.per.has_value() == name.args.empty()) {
-    return refuse(
-        lowering, name.name.offset,
-        var.per ? fmt::format("'{0}' has a value for each of '{1}': pick one, as in {0}['{2}'], "
-                              "or set them all with {0}[each]",
-                              var.name, lists[*var.per].name, lists[*var.per].labels[0])
-                : fmt::format("'{}' has no 'per', so it takes no square brackets", var.name));
-  }
-  if (!var.per) return Element{var.first};
-  const ExprId which = lower_term(outside_rows(lowering), name.args[0], var.per).expr;
-  if (which == kNoExpr) return std::nullopt;
-  const std::optional<float> known = constant_value(lowering.context, which);
-  if (!known) return Element{var.first, which};
-  if (*known >= 0 && *known < static_cast<float>(var.slots))
-    return Element{var.first + maths::to_count(*known)};
-  return refuse(lowering, name.args[0].offset, "'{}' has places 0 to {}, not {}",
-                lists[*var.per].name, var.slots - 1, *known);
-}
-
-ExprId read_element(const Lowering& lowering, const VarSymbol& var, const Syntax& name,
-                    const std::function<ExprId(uint32_t)>& read) {
-  Context& context = lowering.context;
-  const std::optional<Element> element = element_of(lowering, var, name);
-  if (!element) return kNoExpr;
-  if (element->which == kNoExpr) return read(element->slot);
-  const ExprId which = operation(context, Op::Floor, element->which);
-  ExprId picked = constant(context, 0);
-  for (uint32_t i = 0; i < var.slots; ++i) {
-    const ExprId here =
-        operation(context, Op::Equal, which, constant(context, static_cast<float>(i)));
-    picked = operation(context, Op::If, here, read(var.first + i), picked);
-  }
-  return picked;
-}
 
 ExprId read_slot(Context& context, const std::optional<AgentRef>& owner, uint32_t slot) {
   if (!owner) return context.model.exprs.add({.form = Form::WorldVar, .index = slot});
@@ -137,10 +106,15 @@ std::optional<Term> read_world_var(const Lowering& lowering, const Syntax& name)
 
 std::optional<Term> read_value(const Lowering& lowering, const AgentRef& agent,
                                const Syntax& name) {
-  const VarSymbol* var =
-      find_var(lowering.context.symbols.kinds[agent.kind].variables, name.name.text);
-  if (var != nullptr) return read_var(lowering, agent, *var, name);
-  return name.args.empty() ? read_derived_or_built_in(lowering, agent, name.name) : std::nullopt;
+  Context& context = lowering.context;
+  const KindSymbols& kind = context.symbols.kinds[agent.kind];
+  if (const VarSymbol* var = find_var(kind.variables, name.name.text))
+    return read_var(lowering, agent, *var, name);
+  if (const std::optional<uint32_t> derived = derived_named(kind, name)) {
+    context.read.insert(kind.derived.find(name.name.text));
+    return read_derived(lowering, agent, *derived, name);
+  }
+  return name.args.empty() ? read_link_or_built_in(lowering, agent, name.name) : std::nullopt;
 }
 
 bool has_value(const KindSymbols& kind, std::string_view name) {
@@ -162,7 +136,10 @@ ExprId lower_var_function(const Lowering& lowering, const Syntax& call) {
   if (!check_arity(lowering, call, 1, 1) || !require_running(lowering, call.offset, call.name.text))
     return kNoExpr;
   const Syntax& name = call.args[0];
-  if (name.type != Syntax::Type::Name)
+  if (call.name.text == "total" && !may_name_var(lowering, name))
+    return lower_total(lowering, call);
+  if (name.type != Syntax::Type::Name ||
+      (name.owners.empty() && is_argument(lowering.scope, name.name.text)))
     return fail(lowering, name.offset, "expected a var's name here");
   const Scope& scope = lowering.scope;
   const bool is_own = scope.kind && find_var(lowering.context.symbols.kinds[*scope.kind].variables,

@@ -1,6 +1,7 @@
 // Compiles genes and vars: their values at birth, their bounds, and bags (inventories).
 #include <fmt/format.h>
 
+#include "host/scenario/compile/arrays.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/keys.h"
 #include "model/limits.h"
@@ -14,12 +15,12 @@ Section section_of(Context& context, std::optional<KindId> owner, const VarSymbo
 
 Section section_of(Context& context, std::optional<KindId> owner, const VarSymbol& var,
                    uint32_t slot) {
-  const Section whole = section_of(context, owner, var);
-  return var.per ? whole.for_label(*var.per, slot - var.first) : whole;
+  return section_of(context, owner, var).for_element(var.per, slot - var.first);
 }
 
 bool is_bag(const Section& section, std::optional<KindId> owner, const VarSymbol& var) {
-  return owner && var.per && var.slots <= limits::kGoods && section.table().has("slots");
+  return owner && !var.is_gene && var.per.size() == 1 && var.slots <= limits::kGoods &&
+         section.table().has("slots");
 }
 
 Bag compile_bag(Context& context, std::optional<KindId> owner, const VarSymbol& var) {
@@ -28,7 +29,7 @@ Bag compile_bag(Context& context, std::optional<KindId> owner, const VarSymbol& 
       std::string(var.name), var.first, operation(context, Op::Floor, whole.expr("slots", 0)), {}};
   for (uint32_t good = 0; good < var.slots; ++good) {
     const Section section =
-        whole.in({.description = "a 'stack'", .running = false}).for_label(var.per.value(), good);
+        whole.in({.description = "a 'stack'", .running = false}).for_element(var.per, good);
     const Formula stack = section.element("stack", 1);
     const float size = value_at_load(context, stack.expr).value_or(1);
     if (!maths::is_finite(size) || size <= 0) {
@@ -74,17 +75,30 @@ void check_keys(const Section& section, std::optional<KindId> owner, const VarSy
       section.error("stack", "only a bag has a 'stack': give this var 'slots'");
   } else if (!table.has("per")) {
     section.error("slots", "a bag needs 'per': the list of its goods");
+  } else if (var.per.size() > 1) {
+    section.error("slots", "a bag has one list of goods, not two");
   } else if (var.slots > limits::kGoods) {
     section.error("slots", "a bag may have at most {} goods, not {}", limits::kGoods, var.slots);
   }
 }
 
+void compile_mutation(const Section& gene, Slot& slot) {
+  slot.chance = gene.element("chance", 0);
+  slot.step = gene.element("step", 0);
+  if (!gene.table().has("spread")) return;
+  // A 0 lets a file switch off the key that it inherits.
+  const Formula spread = gene.element("spread", 0);
+  if (constant_value(gene.context(), spread.expr) == 0.0F) return;
+  if (constant_value(gene.context(), slot.step.expr) != 0.0F)
+    gene.error("spread", "a gene mutates by a 'step' or by a 'spread', so one of them must be 0");
+  slot.step = spread;
+  slot.is_normal = true;
+}
+
 Slot compile_slot(Context& context, std::optional<KindId> owner, const VarSymbol& var,
                   uint32_t index) {
   const Section section = section_of(context, owner, var, index);
-  std::string label;
-  if (var.per)
-    label = fmt::format("[{}]", context.symbols.lists[*var.per].labels[index - var.first]);
+  const std::string label = brackets_of(context.symbols, section.scope().bound.each);
   Slot slot = unbounded_slot(context, var.entry->key + label,
                              var.is_gene ? Slot::Role::Gene : Slot::Role::Var,
                              section.element("start", 0, var.list));
@@ -96,8 +110,7 @@ Slot compile_slot(Context& context, std::optional<KindId> owner, const VarSymbol
   slot.site = add_site(context, {locate(var.entry->key_at), var.entry->path + label, slot.name});
   slot.list = var.list;
   if (var.is_gene) {
-    slot.chance = section.formula("chance", 0);
-    slot.step = section.formula("step", 0);
+    compile_mutation(section, slot);
   } else if (owner) {
     slot.need = compile_need(section);
     if (slot.need) context.read.insert(var.entry);

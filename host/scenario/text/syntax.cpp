@@ -177,12 +177,12 @@ class Parser {
       syntax.owners.push_back(syntax.name);
       syntax.name = word();
     }
-    if (take("[")) {
+    while (take("[")) {
       add_arg(syntax, expression(Level::Or));
       if (!take("]")) throw unexpected("']'");
-      return syntax;
     }
-    if (!take("(")) return syntax;
+    if ((!syntax.args.empty() && syntax.owners.empty()) || !take("(")) return syntax;
+    syntax.indices = std::exchange(syntax.args, {});
     syntax.type = Syntax::Type::Call;
     while (!take(")")) {
       if (!syntax.args.empty() && !take(",")) throw unexpected("',' or ')'");
@@ -224,7 +224,9 @@ std::string spelling(std::string_view text, const Syntax& syntax) {
     in_label = in_label != (letter == '\'');
     if (in_label) continue;
     if (letter == '(' || letter == '[') ++open;
-    if ((letter == ')' || letter == ']') && --open == 0) break;
+    if ((letter != ')' && letter != ']') || --open != 0) continue;
+    const size_t next = text.find_first_not_of(" \t\r\n", end);
+    if (next == std::string_view::npos || (text[next] != '[' && text[next] != '(')) break;
   }
   return std::string(text.substr(syntax.offset, end - syntax.offset));
 }

@@ -27,8 +27,9 @@ struct Syntax {
   std::vector<Word> owners = {};       ///< What stands before each dot of a name or call.
   Word name = {};                      ///< For a label, what is between its quotes.
   Word key = {};                       ///< In an argument `KEY = e`, or `KEY[INDEX] = e`.
-  std::vector<Syntax> key_index = {};  ///< That index, if there is one.
-  std::vector<Syntax> args = {};       ///< A name has one if it is followed by square brackets.
+  std::vector<Syntax> key_index = {};  ///< Those indices.
+  std::vector<Syntax> args = {};       ///< A name has one for each pair of square brackets.
+  std::vector<Syntax> indices = {};    ///< In a call `OWNER.NAME[INDEX](...)`.
   uint32_t depth = 1;
 };
 
@@ -59,6 +60,7 @@ inline bool is_of(const Syntax& syntax, std::string_view owner) {
 template <class Visit>
 void for_each_part(const Syntax& syntax, const Visit& visit) {
   visit(syntax);
+  for (const Syntax& index : syntax.indices) for_each_part(index, visit);
   for (const Syntax& arg : syntax.args) for_each_part(arg, visit);
 }
 

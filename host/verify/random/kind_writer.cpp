@@ -54,6 +54,9 @@ class KindWriter {
     if (!spec.pal.empty()) world_.add("claim", {"$stock += $portion"});
     unlinked_ = reading(world_, "own", values_of(spec), 6);
     own_ = reading(world_, "own", reads_of(spec), 6).add("atom", {"$underfoot"}, 2);
+    if (spec.has_moss)
+      own_.add("atom",
+               {"moss.@{scent|v0}(@{x + unit * cos(heading)|3 * x - wide|x / 0}, @{y|tick})"});
 
     const int senses = spec.actions.empty() ? rng_.between(0, 1) : rng_.between(1, 3);
     for (const std::string& name : numbered("s", senses))
@@ -140,6 +143,7 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
     if (spec_.letters == 0) return;
     std::string start;
     for (int i = rng_.between(0, spec_.letters); i > 0; --i) start += "@{A|C|G|T}";
+    if (rng_.percent(30)) start = "random";
     writer_.line(
         unlinked_,
         fmt::format(R"-(dna = {{ length = {}, start = "{}", mutation = "@{{0|0.1|$share}}" }})-",
@@ -154,7 +158,7 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
     table(".genes");
     for (const std::string& gene : spec_.genes) {
       const std::string mutation =
-          unlinked_.expand(R"-(chance = "$share", step = "@{0.1|1|$term}")-", rng_);
+          unlinked_.expand(R"-(chance = "$share", @{step|step|spread} = "@{0.1|1|$term}")-", rng_);
       writer_.line(earlier,
                    fmt::format(R"-({} = {{ start = "$start", {}{} }})-", gene, mutation, kBounds));
       earlier.add("own", {gene}, 3);

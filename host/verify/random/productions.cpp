@@ -59,12 +59,12 @@ void add_atoms(Grammar& grammar) {
 void add_terms(Grammar& grammar) {
   grammar.add("term", {"$atom"}, 10)
       .add("term", {"($atom @{+|-|*} $atom)"}, 6)
-      .add("term",
-           {"($atom / $atom)", "($atom % @{$atom|2|3|-1.5})", "(-$atom)",
-            "($atom ^ @{2|3|8|-2|0.5|11})", "($atom ^ $atom)", "($atom $compare $atom)",
-            "@{min|max}($atom, $atom)", "@{abs|floor|round}($atom)",
-            "@{sqrt|log}(@{$atom|abs($atom)})", "exp(@{$atom|-abs($atom)})", "@{sin|cos}($atom)",
-            "@{atan2|hypot|noise}($atom, $atom)", "@{ramp|soft}($atom)"});
+      .add("term", {"($atom / $atom)", "($atom % @{$atom|2|3|-1.5})", "(-$atom)",
+                    "($atom ^ @{2|3|8|-2|0.5|11})", "($atom ^ $atom)", "($atom $compare $atom)",
+                    "@{min|max}($atom, $atom)", "@{abs|floor|round}($atom)",
+                    "@{sqrt|log}(@{$atom|abs($atom)})", "exp(@{$atom|-abs($atom)})",
+                    "@{sin|cos|tanh}($atom)", "blend($atom, $atom)",
+                    "@{atan2|hypot|noise}($atom, $atom)", "@{ramp|soft}($atom)"});
   grammar.add("value", {"$term"}, 5)
       .add("value", {"$term @{+|-|*} $term"}, 3)
       .add("value", {"if($simple_test, $term, $term)", "clamp($term, @{0|-2|$atom}, @{1|5|$atom})",
@@ -99,7 +99,10 @@ std::string arguments_for(const KindSpec& spec) {
   std::string text = "@{|||, x = $spot, y = $spot|, @{x|y|heading} = $value + index}";
   text += "@{|, " + any_of(spec.vars) + " = @{$value|index|$term + $draw}}";
   if (!spec.genes.empty()) text += "@{||, " + any_of(spec.genes) + " = $value}";
-  if (spec.has_links) text += "@{|||, job = 'b'|, bag['@{a|c}'] = $value}";
+  if (spec.has_links) {
+    text += "@{|||, job = 'b'|, bag['@{a|c}'] = $value}";
+    text += "@{|||, net = world.odds + $draw|, net[each]['1'] = each}";
+  }
   return text;
 }
 
@@ -156,7 +159,8 @@ Patterns stored_values_of(const KindSpec& spec) {
   reads.emplace_back("@{x|y|heading}");
   for (const Patterns* names : {&spec.genes, &spec.vars, &spec.vars}) append(reads, *names);
   if (spec.has_links)
-    append(reads, {"@{job|skill[job]|skill['c']}", "bag[@{'a'|'b'|job|tick % 5 - 1}]"});
+    append(reads, {"@{job|skill[job]|skill['c']}", "bag[@{'a'|'b'|job|tick % 5 - 1}]",
+                   "net[@{'c'|job}][@{1|id % 3}]"});
   return reads;
 }
 
@@ -168,9 +172,9 @@ Patterns values_of(const KindSpec& spec) {
 
 Patterns reads_of(const KindSpec& spec) {
   Patterns reads = values_of(spec);
-  if (spec.has_moss) reads.emplace_back("moss.@{v0|id|near}");
+  if (spec.has_moss) reads.emplace_back("moss.@{v0|id|near|scent}");
   if (!spec.has_links) return reads;
-  reads.emplace_back("@{mate.id|mate.@{v0|distance|dx|age|job}|conceived|kinship}");
+  reads.emplace_back("@{mate.id|mate.@{v0|distance|dx|age|job}|conceived|kinship|thought[job]}");
   if (!spec.pal.empty())
     reads.emplace_back("@{pal|home}@{.age|.v0|.distance|.dy|.bag[job]|.mate.x}");
   if (spec.has_turf) reads.emplace_back("turf.@{v0|id|distance|beside}");
@@ -207,7 +211,8 @@ void add_changes(Grammar& grammar, const KindSpec& spec) {
   }
   if (spec.has_links) {
     grammar.add("change", {"job = @{'a'|'c'|$term % 3}",
-                           "@{skill|bag}[@{'b'|each|job|age % 2 + $term}] @{=|+=|-=} $value"});
+                           "@{skill|bag}[@{'b'|each|job|age % 2 + $term}] @{=|+=|-=} $value",
+                           "skill @{=|+=} @{skill / total(skill)|thought|skill[2 - world.order]}"});
   }
   add_lists(grammar, "change");
 }
@@ -217,6 +222,7 @@ void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpec
   grammar.add("deed", {"$change"}, 6).add("deed", {"$world_var @{=|+=|-=} $value"}, 2);
   grammar.add("birth", {"$spawn"});
   if (spec.has_moss) grammar.add("deed", {"@{step(moss)|step(moss, 8)|moss.v0 = $value}"});
+  if (spec.has_moss) grammar.add("deed", {"moss.scent += $share"});
   if (spec.occupies_moss) grammar.add("deed", {"jump()"}, 2);
   if (spec.is_open) {
     grammar.add("birth", {"breed()", "breed($var = $value@{|, x = x + unit * normal()})"}, 2);
@@ -241,7 +247,9 @@ void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpec
 void add_world_statements(Grammar& grammar, const KindSpecs& kinds) {
   add_spawns(grammar, kinds, nullptr);
   grammar.add("deed", {"@{$world_var|$bare_var} @{=|=|+=|-=|*=} $value"}, 4)
-      .add("deed", {"$spawn"});
+      .add("deed", {"$spawn"})
+      .add("deed", {"odds@{[each][each2] += $term|[tick % 4] = odds['a'] * $term| -= odds / (1 + "
+                    "total(odds ^ 2)) * $term}"});
   add_lists(grammar, "deed");
 }
 

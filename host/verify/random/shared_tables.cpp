@@ -15,11 +15,16 @@ job = { label = "abc", start = "@{'b'|id % 3|floor(3 * random())}" }
 skill = { per = "abc", start = @{"each + random()"|{ a = 1, c = "$term" }}@{|, max = 4|, min = 0, need = { above = "$share" }} }
 bag = { per = "abc", slots = @{2|3|"1 + id % 4"}, stack = @{1|2|{ a = 3, b = 0.5 }}@{|, start = "id % 3"|, max = 3} }
 
+[traits.t.genes]
+net = { per = ["abc", "two"], start = @{"normal()"|"each - each2"|[[1, 2], 0, [3, "$term"]]}, chance = "$share", @{spread|spread|step} = @{0.3|1|"$term"} }
+
 [traits.t.links]
 mate = { of = "kin", mutual = true })-");
   writer.line(reading(world, "own", values_of(trait), 6), R"-(
 [traits.t.derived]
-kinship = "@{mate.v0 - v0|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none}"
+input = { per = "two", is = ["@{x|age|1}", "$term"] }
+thought = { per = "abc", is = "tanh(dot(net[each], input))" }
+kinship = "@{mate.v0 - v0|gap(net, mate.net)|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none}"
 
 [[traits.t.rules]]
 when = "random() < 0.1"
@@ -41,8 +46,10 @@ void write_moss(ScenarioWriter& writer, const Grammar& world) {
 [kinds.moss]
 grid = "max(wide, high) / @{2|9|17.5|21}"
 vars.v0 = { start = "random() < @{0.01|0.3}", min = 0, max = 3 }
+vars.scent = "@{id == 0|1000 * random()|normal()}"
 derived.near = "around(@{v0|v0 == 1}@{||, 8|, 24})"
-rules = [{ do = "v0 = @{if(v0, v0 + 1, near > 0)|max(v0, near > 0.3)|floor(v0 + near)|near|if(tick % 9, v0, near > 0)}" }])-");
+rules = [{ do = "v0 = @{if(v0, v0 + 1, near > 0)|max(v0, near > 0.3)|floor(v0 + near)|near|if(tick % 9, v0, near > 0)}" },
+  { on = "@{tick|tick|dusk}"@{||, when = "v0 < 2"|, every = 3}, do = [@{|@{|"scent *= 0.9", }"diffuse(scent, @{0.2|1|p1|v0 / 3|scent|random()})"}] }])-");
 }
 
 void write_event(ScenarioWriter& writer, const Grammar& world, const std::string& name,
