@@ -10,6 +10,7 @@
 #include "host/scenario/diagnostics.h"
 #include "host/scenario/text/document.h"
 #include "host/scenario/text/files.h"
+#include "host/scenario/text/tokens.h"
 #include "host/scenario/text/toml_edit.h"
 
 namespace droves {
@@ -91,7 +92,8 @@ std::string agent_text(const Genome& genome) {
   if (!genome.dna.empty()) text += fmt::format("dna = {}\n", in_quotes(genome.dna));
   if (!genome.genes.empty()) text += "\n[genes]\n";
   for (const auto& [name, value] : genome.genes) {
-    text += fmt::format("{} = {}\n", name, write_inline(number_value(value)));
+    const std::string key = loader::is_word(name) ? name : in_quotes(name);
+    text += fmt::format("{} = {}\n", key, write_inline(number_value(value)));
   }
   genome_in(document_of(text), {});
   return text;

@@ -1,6 +1,7 @@
-"""The figures of docs/village.md, household.md, island.md and classics.md, over 20 seeds.
+"""The figures of the pages on the smaller built-in scenarios, over 20 seeds.
 
-Usage: lives.py [village | household | island | classics | pictures]...   with none, all of them
+Usage: lives.py [village | household | island | ants | brains | classics | pictures]...
+With none, it prints all of them.
 """
 
 import subprocess
@@ -82,6 +83,26 @@ def island() -> None:
             print(f"  {name}: {spread(last(alive, name), 0)}")
 
 
+def ants() -> None:
+    for smell in (1, 0):
+        runs = run_seeds("ants", 30, smell=smell)
+        for first, final in ((6, 10), (12, 12), (21, 30)):
+            trips = spread(averages(runs, "trips_per_ant", first, final))
+            print(f"ants, smell {smell}, trips on days {first} to {final}: {trips}")
+
+
+def brains() -> None:
+    for mutation in (0.05, 0):
+        runs = run_seeds("brains", 40, mutation=mutation)
+        for name, first, final in (
+            ("meals_a_day", 1, 1),
+            ("meals_a_day", 31, 40),
+            ("diversity", 31, 40),
+        ):
+            mean = spread(averages(runs, name, first, final))
+            print(f"brains, mutation {mutation}, {name} on days {first} to {final}: {mean}")
+
+
 def classics() -> None:
     print("boids, accord on day 50:", spread(last(run_seeds("boids", 50), "accord")))
     for vaccinated in (0, 0.7):
@@ -106,7 +127,8 @@ def pictures() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (village, household, island, classics, pictures)}
+    studies = (village, household, island, ants, brains, classics, pictures)
+    parts = {part.__name__: part for part in studies}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no such part: {', '.join(unknown)}\n{__doc__}")
     for chosen in sys.argv[1:] or parts:

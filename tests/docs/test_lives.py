@@ -1,5 +1,6 @@
-"""The claims of the pages on the village, the household, the island and the classics."""
+"""The claims of the pages on the smaller built-in scenarios."""
 
+import csv
 import re
 import subprocess
 import tempfile
@@ -122,6 +123,39 @@ class Island(ScenarioTest):
             self.assertLess(means[1], 0.9 * means[0], kind)
         for books in ("animal_books", "item_books"):
             self.assertEqual(set(usual.runs[0][books] + hunted.runs[0][books]), {0})
+
+
+class Ants(ScenarioTest):
+    def test_they_meet_their_expectations_and_perform_every_action(self) -> None:
+        self.droves("test", "ants", "--seeds=20", "--days=25", "--threads=1")
+        found = study("ants", 5, FEW)
+        self.assertEqual((found.never_performed(), found.warnings), ([], []))
+
+    def test_the_wall_breaks_the_trail_and_it_is_scent_that_mends_it(self) -> None:
+        usual, lost = (run_seeds("ants", 30, FEW, smell=smell) for smell in (1, 0))
+        before, after = (averages(usual, "trips_per_ant", *days) for days in ((6, 10), (12, 12)))
+        self.assertLess(max(after), 0.6 * min(before))
+        mended, aimless = (averages(runs, "trips_per_ant", 21, 30) for runs in (usual, lost))
+        self.assertGreater(min(mended), 3 * max(aimless))
+
+
+class Brains(ScenarioTest):
+    def test_they_meet_their_expectations_and_perform_every_action(self) -> None:
+        self.droves("test", "brains", "--seeds=20", "--days=35", "--threads=1")
+        found = study("brains", 5, FEW)
+        self.assertEqual((found.never_performed(), found.warnings), ([], []))
+
+    def test_a_saved_bug_keeps_its_weights(self) -> None:
+        folder = Path(self.saved("")).parent
+        snapshot, agent = str(folder / "a.snap"), str(folder / "bug.toml")
+        first = self.droves("run", "brains", "--ticks=0", "--save", snapshot, "--dump=bug=-")
+        self.droves("export", snapshot, "--agent=bug:0", "--out", agent)
+        copy = self.droves(
+            "run", "brains", "--ticks=0", "--seed=2", "--from-agent", agent, "--dump=bug=-"
+        )
+        saved, loaded = (next(csv.DictReader(table.splitlines())) for table in (first, copy))
+        for gene in ("w[0][bias]", "w[3][nearness]", "v[push][2]"):
+            self.assertEqual(loaded[gene], saved[gene])
 
 
 class Classics(ScenarioTest):

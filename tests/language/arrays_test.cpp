@@ -39,8 +39,7 @@ TEST_P(Arrays, AnIndexOutsideItsOwnListReadsAndWritesNothing) {
     [kinds.dot]
     start = 20
     vars.own = { per = ["rows", "two"] }
-    derived = { i = "floor(id / 4) - 0.5", j = "id % 4 - 0.5", read = "world.t[i][j]", kept = "total(own)" }
-    derived.found = "own[i][j]"
+    derived = { i = "floor(id / 4) - 0.5", j = "id % 4 - 0.5", read = "world.t[i][j]", kept = "total(own)", found = "own[i][j]" }
     rules = [{ do = ["own[i][j] += read", "world.hits[i][j] += 1", "world.hits['a'][j] += 10"] }]
   )toml"));
   const Values expected = {0, 0, 0, 0, 0, 1, 2, 0, 0, 11, 12, 0, 0, 21, 22, 0, 0, 0, 0, 0};

@@ -118,7 +118,7 @@ std::optional<size_t> each_word_in(const Lowering& lowering, const Syntax& index
 }
 
 /// The name, with these labels in brackets after those that it has.
-Syntax with_labels(const SymbolTable& symbols, Syntax name, const EachLabels& labels) {
+Syntax with_brackets(const SymbolTable& symbols, Syntax name, const EachLabels& labels) {
   for (const std::optional<EachLabel>& each : labels) {
     if (!each) continue;
     const Word label = {symbols.lists[each->list].labels[each->label], name.name.offset};
@@ -289,7 +289,7 @@ void for_each_element(const Lowering& lowering, const Syntax& subject, const Axe
     const EachLabels labels = labels_of(symbols, looped, nth);
     for (size_t i = 0; i < words.size(); ++i) one.scope.bound.each[words[i]] = labels[i];
     for (cursor.element = 0; cursor.element < size_of(symbols, cursor.axes); ++cursor.element) {
-      visit(one, with_labels(symbols, subject, labels_of(symbols, cursor.axes, cursor.element)));
+      visit(one, with_brackets(symbols, subject, labels_of(symbols, cursor.axes, cursor.element)));
       if (!must_read || cursor.is_read) continue;
       refuse_whole(lowering, subject.name, axes);
       return;
