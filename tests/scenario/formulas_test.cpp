@@ -84,6 +84,12 @@ TEST(Errors, InFields) {
        {"[[kinds.ant.rules]]\ndo = '@diffuse(v, 0.1)'", "a kind that has a 'grid'"}});
 }
 
+TEST(Errors, TheRatesOfOneVarMeetALimit) {
+  EXPECT_THAT(errors_in("[kinds.cell]\ngrid = 10\nvars.v = 0\nrules = [{ do = [" +
+                        repeated("'diffuse(v, x)', ", 500) + "] }]"),
+              testing::HasSubstr("more than 400 levels"));
+}
+
 TEST(Warnings, OfFunctionsGenesAndRates) {
   expect_each("labels.ab = ['a', 'b']\n[kinds.cell]\ngrid = 10\n",
               {{"[functions]\n@f.is = 1", "nothing reads the function 'f'"},

@@ -169,7 +169,7 @@ Axes axes_under(const std::vector<LabelList>& lists, const Table& table, Diagnos
   return axes.size() == names.size() ? axes : Axes{};
 }
 
-uint32_t size_of(const SymbolTable& symbols, const Axes& axes) {
+uint32_t element_count(const SymbolTable& symbols, const Axes& axes) {
   uint32_t size = 1;
   for (const uint32_t list : axes) size *= length_of(symbols, list);
   return size;
@@ -285,10 +285,11 @@ void for_each_element(const Lowering& lowering, const Syntax& subject, const Axe
   const bool must_read = needs_array && words.empty() && !cursor.axes.empty();
   Lowering one = lowering;
   if (!cursor.axes.empty()) one.scope.bound.cursor = &cursor;
-  for (uint32_t nth = 0; nth < size_of(symbols, looped); ++nth) {
+  for (uint32_t nth = 0; nth < element_count(symbols, looped); ++nth) {
     const EachLabels labels = labels_of(symbols, looped, nth);
     for (size_t i = 0; i < words.size(); ++i) one.scope.bound.each[words[i]] = labels[i];
-    for (cursor.element = 0; cursor.element < size_of(symbols, cursor.axes); ++cursor.element) {
+    for (cursor.element = 0; cursor.element < element_count(symbols, cursor.axes);
+         ++cursor.element) {
       visit(one, with_brackets(symbols, subject, labels_of(symbols, cursor.axes, cursor.element)));
       if (!must_read || cursor.is_read) continue;
       refuse_whole(lowering, subject.name, axes);
@@ -303,7 +304,7 @@ Array lower_array(const Lowering& lowering, const Syntax& syntax) {
   one.scope.bound.cursor = &cursor;
   std::vector<Term> terms;
   // The first element shows which lists the formula runs over.
-  for (; cursor.element < size_of(lowering.context.symbols, cursor.axes); ++cursor.element) {
+  for (; cursor.element < element_count(lowering.context.symbols, cursor.axes); ++cursor.element) {
     if (terms.emplace_back(lower_term(one, syntax)).expr == kNoExpr) return {{}, {Term(kNoExpr)}};
   }
   return {cursor.axes, terms};

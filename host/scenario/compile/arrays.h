@@ -14,7 +14,7 @@ namespace droves::loader {
 /// The lists that the table's `per` names. Empty if it has none, or one with an error.
 Axes axes_under(const std::vector<LabelList>& lists, const Table& table, Diagnostics& diagnostics);
 /// How many elements there are. With no axes, there is one.
-uint32_t size_of(const SymbolTable& symbols, const Axes& axes);
+uint32_t element_count(const SymbolTable& symbols, const Axes& axes);
 /// The label along each axis of the element with this index.
 EachLabels labels_of(const SymbolTable& symbols, const Axes& axes, uint32_t element);
 /// Such as "[bandits][army]".

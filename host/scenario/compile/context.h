@@ -175,6 +175,7 @@ struct Context {
   std::set<std::pair<std::string_view, std::string_view>> ordered = {};
   std::map<std::pair<std::optional<KindId>, uint32_t>, ExprId> maxes = {};  ///< By owner and slot.
   std::map<const Value*, SiteId> sites = {};
+  std::map<ExprId, bool> reads_column = {};  ///< Of a row of metrics. Filled on demand.
   // Indices into the model's lists.
   std::map<std::string, uint32_t> causes = {};
   std::map<std::pair<KindId, std::string>, uint32_t> tallies = {};

@@ -66,7 +66,7 @@ void find_texts(Context& context, const Value& entry, DerivedValue& value) {
   value.per = axes_under(context.symbols.lists, table, context.diagnostics);
   value.texts.clear();
   const Value* formulas = table.find("is");
-  const uint32_t size = size_of(context.symbols, value.per);
+  const uint32_t size = element_count(context.symbols, value.per);
   if (formulas == nullptr) {
     context.diagnostics.error(table.location(), "'{}' needs 'is': its formula", entry.path);
   } else if (size > limits::kSlots) {

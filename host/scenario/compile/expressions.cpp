@@ -95,8 +95,12 @@ std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics) {
 }
 
 void count_term(Context& context, const Value& text, size_t offset) {
-  if (++context.terms <= limits::kTerms && context.operations <= limits::kTerms) return;
-  context.diagnostics.stop(locate(text, offset),
+  if (++context.terms > limits::kTerms || context.operations > limits::kTerms)
+    stop_for_too_many_terms(context, locate(text, offset));
+}
+
+void stop_for_too_many_terms(Context& context, Location location) {
+  context.diagnostics.stop(std::move(location),
                            "with its curves, functions, traits and each 'per' written out, the "
                            "scenario has more than {} terms",
                            limits::kTerms);

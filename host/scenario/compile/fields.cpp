@@ -1,5 +1,7 @@
 #include "host/scenario/compile/fields.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -7,7 +9,9 @@
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/terrain.h"
+#include "host/scenario/limits.h"
 #include "host/terrain/ground.h"
+#include "model/limits.h"
 #include "model/statements.h"
 
 namespace droves::loader {
@@ -76,6 +80,7 @@ class DiffusionLowering {
   Statements statements() {
     Statements all;
     for (const auto& [slot, rate] : rates_) {
+      if (!is_within_limits(rate)) continue;
       const ExprId share =
           op(Op::Multiply, op(Op::Min, rate.expr, number(kFastestRate)), number(0.25F));
       const ExprId across = inflow_along(slot, {share, rate.site}, {1, 0});
@@ -101,6 +106,20 @@ class DiffusionLowering {
   ExprId refuse_at(SiteId site, std::string message) const {
     context_.diagnostics.error(context_.model.sites[site].location, std::move(message));
     return kNoExpr;
+  }
+
+  bool is_within_limits(const Formula& rate) const {
+    if (context_.operations > limits::kTerms)
+      stop_for_too_many_terms(context_, context_.model.sites[rate.site].location);
+    const ExprPool& exprs = context_.model.exprs;
+    if (exprs.depth(rate.expr) <= limits::kExprDepth &&
+        exprs.tree_size(rate.expr) <= limits::kExprNodes)
+      return true;
+    refuse_at(
+        rate.site,
+        fmt::format("this var's rates and their conditions have more than {} levels or {} terms",
+                    limits::kExprDepth, limits::kExprNodes));
+    return false;
   }
 
   void take_from(Statements& statements, ExprId runs, bool claims) {

@@ -56,10 +56,14 @@ void mark_arrays(const Context& context, const Syntax& part, bool is_in_array, F
 }
 
 /// An expectation reads the columns of a row of metrics as further params.
-bool reads_column(const Model& model, ExprId expr) {
-  return std::ranges::any_of(model.exprs.nodes_of({expr}), [&](ExprId id) {
-    return model.exprs[id].form == Form::Param && model.exprs[id].index >= model.params.size();
-  });
+bool reads_column(Context& context, ExprId id) {
+  if (id == kNoExpr) return false;
+  if (const auto known = context.reads_column.find(id); known != context.reads_column.end())
+    return known->second;
+  const Expr& node = context.model.exprs[id];
+  bool reads = node.form == Form::Param && node.index >= context.model.params.size();
+  for (const ExprId arg : node.args) reads = reads || reads_column(context, arg);
+  return context.reads_column[id] = reads;
 }
 
 }  // namespace
@@ -133,7 +137,7 @@ Term read_argument(const Lowering& lowering, const Syntax& name) {
   return read_element(lowering, array.axes, name, [&](uint32_t element) -> Term {
     const Term term = array.terms[element];
     if ((model.exprs.uses(term.expr) & ~scope.bound.carried) == 0 &&
-        (scope.row || !arguments.is_in_row || !reads_column(model, term.expr)))
+        (scope.row || !arguments.is_in_row || !reads_column(lowering.context, term.expr)))
       return term;
     return fail(lowering, name.offset,
                 "the argument '{}' is worked out where the function is called, from something that "

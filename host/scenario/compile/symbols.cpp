@@ -97,7 +97,7 @@ void add_var_symbols(const SymbolTable& symbols, const Table& table, bool are_ge
     var.is_gene = are_genes;
     var.list = list_under(symbols.lists, keys, "label", diagnostics);
     var.per = axes_under(symbols.lists, keys, diagnostics);
-    var.slots = size_of(symbols, var.per);
+    var.slots = element_count(symbols, var.per);
     if (var.first + var.slots > limits::kSlots) {
       diagnostics.stop(locate(entry.key_at),
                        "with each 'per' written out, '{}' has more than {} values", table.path(),
