@@ -236,6 +236,9 @@ class ReferenceEngine final : public Engine {
   std::vector<AgentEvent> take_events() override {
     return std::exchange(worlds_.front().agent_events, {});
   }
+  std::vector<BirthRecord> take_births() override {
+    return std::exchange(worlds_.front().birth_records, {});
+  }
 
  private:
   World& add_world(const Setup& setup, size_t of) {

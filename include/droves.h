@@ -146,7 +146,8 @@ enum {
   DROVES_LIST_METRICS = 4,
   DROVES_LIST_CAUSES = 5,  /* Of death. The last is "killed", for `droves_kill`. */
   DROVES_LIST_COLUMNS = 6, /* Of one kind, as is the next. */
-  DROVES_LIST_ACTIONS = 7
+  DROVES_LIST_ACTIONS = 7,
+  DROVES_LIST_EMITS = 8 /* The names that the scenario gives to `emit`. */
 };
 /* `kind` is ignored, and may be null, unless the list is of one kind. */
 DROVES_API droves_status droves_names(droves_sim* sim, droves_list list, const char* kind,
@@ -347,8 +348,11 @@ enum {
   DROVES_BORN = 1,
   DROVES_DIED = 2, /* Its running action has no DROVES_ACTION_ENDED. */
   DROVES_ACTION_BEGAN = 4,
-  DROVES_ACTION_ENDED = 8
+  DROVES_ACTION_ENDED = 8,
+  DROVES_EMITTED = 16 /* By the scenario's `emit`. See `droves_emissions`. */
 };
+/* In place of a kind's index: the world, or nobody. */
+#define DROVES_NO_KIND UINT32_MAX
 /* How an action ended. */
 enum {
   DROVES_FINISHED = 1,
@@ -369,19 +373,35 @@ typedef struct droves_event {
   float x;
   float y;
   uint32_t outcome;    /* 0 unless an action ended. */
-  uint32_t kind_index; /* In DROVES_LIST_KINDS. */
-  uint32_t name_index; /* In DROVES_LIST_CAUSES or DROVES_LIST_ACTIONS. */
+  uint32_t kind_index; /* In DROVES_LIST_KINDS, or DROVES_NO_KIND if the world emitted it. */
+  uint32_t name_index; /* In DROVES_LIST_CAUSES, DROVES_LIST_ACTIONS or DROVES_LIST_EMITS. */
   uint32_t reserved;
-  const char* kind;
-  const char* name; /* The cause of a death, or the action. Empty for a birth. */
+  const char* kind; /* Or "world". */
+  const char* name; /* The cause of a death, the action, or the emitted name. Empty for a birth. */
 } droves_event;
 
+/* The rest of a DROVES_EMITTED event. */
+typedef struct droves_emission {
+  uint64_t event;    /* The index of its event. */
+  uint64_t other_id; /* DROVES_NOBODY if there is no other agent. */
+  float other_x;
+  float other_y;
+  float value;
+  uint32_t other_kind_index; /* In DROVES_LIST_KINDS, or DROVES_NO_KIND if there is none. */
+} droves_emission;
+
 /* From now on, keeps these types of event, joined by `|`, for one kind or, if `kind` is null, for
- * all. It costs as much as a few ticks. A restore keeps the choice, and a load ends it. */
+ * all and the world. "world" is for the world alone. It costs as much as a few ticks. A restore
+ * keeps the choice, and a load ends it. */
 DROVES_API droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types);
-/* Those kept since the last call, oldest first. One tick's come by kind and id. */
+/* Those kept since the last call, oldest first. One tick's come by kind and id, and then come the
+ * world's. */
 DROVES_API droves_status droves_take_events(droves_sim* sim, const droves_event** events,
                                             size_t* count);
+/* One for each DROVES_EMITTED event that the last `droves_take_events` gave, in the same order.
+ * They last as long as those events. */
+DROVES_API droves_status droves_emissions(droves_sim* sim, const droves_emission** emissions,
+                                          size_t* count);
 
 #ifdef __cplusplus
 }

@@ -159,6 +159,7 @@ class Sim {
 
   void watch(const char* kind, uint32_t types) { call(droves_watch, kind, types); }
   std::vector<droves_event> take_events() { return array<droves_event>(droves_take_events); }
+  std::vector<droves_emission> emissions() { return array<droves_emission>(droves_emissions); }
 
  private:
   template <class Value>

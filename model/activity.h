@@ -54,6 +54,8 @@ class ActivityIndex {
       offsets.idle = take(1 + kind.slots.size());
       offsets.deaths = take(model.causes.size());
     }
+    for (KindOffsets& offsets : offsets_) offsets.emitted = take(model.emits.size());
+    emitted_by_world_ = take(model.emits.size());
   }
 
   uint32_t size() const { return size_; }
@@ -64,12 +66,17 @@ class ActivityIndex {
   uint32_t idle(KindId kind) const { return offsets_[kind].idle; }
   uint32_t idle_in_need(KindId kind, uint32_t slot) const { return idle(kind) + 1 + slot; }
   uint32_t deaths(KindId kind, uint32_t cause) const { return offsets_[kind].deaths + cause; }
+  /// With no kind, by the world.
+  uint32_t emitted(std::optional<KindId> kind, uint32_t name) const {
+    return (kind ? offsets_[*kind].emitted : emitted_by_world_) + name;
+  }
 
  private:
   struct KindOffsets {
     uint32_t counters = 0;
     uint32_t idle = 0;
     uint32_t deaths = 0;
+    uint32_t emitted = 0;
   };
 
   uint32_t take(size_t counts) {
@@ -78,6 +85,7 @@ class ActivityIndex {
   }
 
   std::vector<KindOffsets> offsets_;
+  uint32_t emitted_by_world_ = 0;
   uint32_t size_ = 0;
 };
 

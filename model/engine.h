@@ -188,6 +188,8 @@ class Engine {
   virtual void watch(const EventMask& wanted) = 0;
   /// Since the last call or `load`. Each agent's events are in order of time, and no more is fixed.
   virtual std::vector<AgentEvent> take_events() = 0;
+  /// Likewise, if lineage is watched: commit by commit, and then by kind and id.
+  virtual std::vector<BirthRecord> take_births() = 0;
 };
 
 }  // namespace droves

@@ -193,9 +193,10 @@ struct Statement {
     ShiftDna,  ///< Letter `letter`, by `value`.
     EndDay,
     Jump,  ///< Gives up its cell, for a random empty one at the commit.
+    Emit,  ///< The model's emitted event `index`, with `value` and one of `others`.
     When,  ///< `body`, if `condition` holds.
   };
-  static constexpr size_t kTypeCount = 14;
+  static constexpr size_t kTypeCount = 15;
 
   Type type = Type::When;
   Assignment assignment = Assignment::Set;
@@ -213,6 +214,7 @@ struct Statement {
   std::vector<Argument> arguments = {};
   std::vector<LinkArgument> links = {};
   std::vector<Statement> body = {};
+  std::vector<Subject> others = {};  ///< One for each kind that the other agent can be.
 };
 using Statements = std::vector<Statement>;
 
@@ -546,6 +548,7 @@ struct Model {
   std::vector<LabelList> lists;
   std::vector<Event> events;
   std::vector<std::string> causes;  ///< Of death. Of several on one tick, the first here counts.
+  std::vector<std::string> emits;   ///< The names that `emit` is given.
   /// Every kind's tallies, each after those that it reads.
   std::vector<std::pair<KindId, uint32_t>> tallies;
 };

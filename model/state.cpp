@@ -91,6 +91,8 @@ void add_family_fields(const Kind& kind, std::vector<Field>& fields) {
   }
   if (!kind.conceives) return;
   fields.push_back({"sire.present", Role::Conceived, 0, Type::Whole, Span::Lasting, 1});
+  fields.push_back({"sire.id", Role::MateId, 0, Type::Whole, Span::LastTick});
+  fields.push_back({"sire.id.high", Role::MateId, 1, Type::Whole, Span::LastTick});
   for (uint32_t i = 0; i < kind.slots.size(); ++i) {
     if (kind.slots[i].role != Slot::Role::Gene) continue;
     fields.push_back({"sire.genes." + kind.slots[i].name, Role::MateGene, i, Type::Float});
@@ -171,7 +173,7 @@ Role low_role(Role role) {
 
 bool is_mate_field(Role role) {
   return role == Role::Conceived || role == Role::MateGene || role == Role::MateGeneLow ||
-         role == Role::MateDna;
+         role == Role::MateDna || role == Role::MateId;
 }
 
 std::vector<Field> fields_of(const Model& model, const Kind& kind) {
@@ -201,6 +203,20 @@ size_t field_for(const std::vector<Field>& fields, Role role, uint32_t index) {
   const auto found = std::ranges::find_if(
       fields, [&](const Field& field) { return field.role == role && field.index == index; });
   return static_cast<size_t>(found - fields.begin());
+}
+
+std::vector<size_t> birth_fields(const Kind& kind, const std::vector<Field>& fields) {
+  std::vector<size_t> recorded;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Role role = fields[i].role;
+    const uint32_t index = fields[i].index;
+    const bool is_gene =
+        (role == Role::Slot || role == Role::SlotLow) && kind.slots[index].role == Slot::Role::Gene;
+    if (is_gene || (role == Role::Slot && index <= kY) || role == Role::Generation ||
+        role == Role::Dna)
+      recorded.push_back(i);
+  }
+  return recorded;
 }
 
 void set_slot_in(const std::vector<Field>& fields, Population& agents, uint32_t slot, size_t row,

@@ -78,7 +78,8 @@ struct Field {
     MateGene,  ///< The mate's slot or DNA word `index`, as `conceive` copied it.
     MateDna,
     MateGeneLow,
-    Cell,  ///< The id of the cell that it occupies, plus 1. 0 in a newborn, or `kJumping`.
+    MateId,  ///< Word `index` of the mate's `Reference`. It is 0 unless lineage was watched then.
+    Cell,    ///< The id of the cell that it occupies, plus 1. 0 in a newborn, or `kJumping`.
     Dead,
     Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
@@ -95,7 +96,7 @@ struct Field {
   };
   enum class Span : uint8_t {
     Lasting,   ///< Carried from tick to tick, saved and hashed.
-    LastTick,  ///< Saved but not hashed: every tick recomputes it.
+    LastTick,  ///< Saved but not hashed: every tick recomputes it, or no result depends on it.
     MidTick,   ///< There only from Sense up to Commit, for `compare`.
   };
 
@@ -121,6 +122,9 @@ bool is_mate_field(Field::Role role);
 std::vector<Field> fields_of(const Model& model, const Kind& kind);
 /// The index of a field in such a list, or the list's size if it is absent.
 size_t field_for(const std::vector<Field>& fields, Field::Role role, uint32_t index = 0);
+/// The indices in such a list of what a lineage records of a birth: the position, the generation,
+/// the genes and the DNA.
+std::vector<size_t> birth_fields(const Kind& kind, const std::vector<Field>& fields);
 
 /// A reference to an agent is its id plus 1; 0 is nobody.
 using Reference = uint64_t;

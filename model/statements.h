@@ -42,6 +42,16 @@ void for_each_statement(const Model& model, const Visit& visit) {
   }
 }
 
+/// The `emit` statements that the world runs. Those of one moment come in the order they run in.
+template <class Visit>
+void for_each_world_emit(const Model& model, const Visit& visit) {
+  const auto if_emit = [&](const Statement& statement) {
+    if (statement.type == Statement::Type::Emit) visit(statement);
+  };
+  for_each_statement(model.world, if_emit);
+  for (const Event& event : model.events) for_each_statement(event.body, if_emit);
+}
+
 /// Whether an agent's assignment to this slot is a step, which walls stop.
 inline bool is_step(const Statement& statement, uint32_t slot) {
   return slot <= kY &&

@@ -178,5 +178,8 @@ namespace Droves
         [DllImport(Library, CallingConvention = C)]
         public static extern Status droves_take_events(Handle sim, out IntPtr events,
             out UIntPtr count);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_emissions(Handle sim, out IntPtr emissions,
+            out UIntPtr count);
     }
 }

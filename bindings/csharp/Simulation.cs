@@ -13,7 +13,7 @@ namespace Droves
     {
         public const ulong Nobody = ulong.MaxValue;
 
-        enum NameList { Kinds = 1, Params, Vars, Metrics, Causes, Columns, Actions }
+        enum NameList { Kinds = 1, Params, Vars, Metrics, Causes, Columns, Actions, Emits }
 
         readonly Handle sim;
         // So that the calls of a steady frame leave no garbage.
@@ -116,6 +116,7 @@ namespace Droves
         public string[] Vars() { return Names(NameList.Vars); }
 
         public string[] Causes() { return Names(NameList.Causes); }
+        public string[] Emits() { return Names(NameList.Emits); }
 
         public string[] Columns(string kind) { return Names(NameList.Columns, kind); }
 
@@ -400,7 +401,7 @@ namespace Droves
 
         // ---- Events ----
 
-        /// <summary>For all kinds, if kind is null.</summary>
+        /// <summary>For all kinds and the world, if kind is null.</summary>
         public void Watch(string kind, EventTypes types)
         {
             Check(Native.droves_watch(sim, Name(kind), (uint)types));
@@ -428,7 +429,34 @@ namespace Droves
                     Name = Text(Marshal.ReadIntPtr(events, names + IntPtr.Size)),
                 });
             }
+            AddEmissions(into);
             return Kept(into);
+        }
+
+        void AddEmissions(List<AgentEvent> events)
+        {
+            IntPtr emissions;
+            UIntPtr count;
+            Check(Native.droves_emissions(sim, out emissions, out count));
+            IntPtr kinds;
+            UIntPtr kindCount;
+            Check(Native.droves_names(sim, (int)NameList.Kinds, null, out kinds, out kindCount));
+            const int size = 32;  // Of a droves_emission.
+            for (int i = 0; i < Length(count); ++i, emissions += size)
+            {
+                int index = (int)Marshal.ReadInt64(emissions, 0);
+                AgentEvent emitted = events[index];
+                emitted.Value = new Word { Bits = Marshal.ReadInt32(emissions, 24) }.Real;
+                int kind = Marshal.ReadInt32(emissions, 28);
+                if (kind != -1)
+                {
+                    emitted.OtherKind = Text(Marshal.ReadIntPtr(kinds, kind * IntPtr.Size));
+                    emitted.OtherId = unchecked((ulong)Marshal.ReadInt64(emissions, 8));
+                    emitted.OtherX = new Word { Bits = Marshal.ReadInt32(emissions, 16) }.Real;
+                    emitted.OtherY = new Word { Bits = Marshal.ReadInt32(emissions, 20) }.Real;
+                }
+                events[index] = emitted;
+            }
         }
 
         [StructLayout(LayoutKind.Explicit)]

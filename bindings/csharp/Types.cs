@@ -24,7 +24,7 @@ namespace Droves
     [Flags]
     public enum EventTypes : uint
     {
-        None = 0, Born = 1, Died = 2, ActionBegan = 4, ActionEnded = 8,
+        None = 0, Born = 1, Died = 2, ActionBegan = 4, ActionEnded = 8, Emitted = 16,
     }
 
     /// <summary>How an action ended.</summary>
@@ -45,13 +45,20 @@ namespace Droves
     public struct AgentEvent
     {
         public EventTypes Type;
+        /// <summary>"world" if the world emitted it.</summary>
         public string Kind;
         public ulong Id;
         public uint Tick;
         public float X, Y;
-        /// <summary>The cause of a death, or the action. Empty for a birth.</summary>
+        /// <summary>The cause of death, action or emitted name. Empty for a birth.</summary>
         public string Name;
         public Outcome Outcome;
+        /// <summary>Null unless it was emitted with another agent.</summary>
+        public string OtherKind;
+        public ulong OtherId;
+        public float OtherX, OtherY;
+        /// <summary>Of an emitted event.</summary>
+        public float Value;
     }
 
     [StructLayout(LayoutKind.Sequential)]

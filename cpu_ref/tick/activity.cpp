@@ -1,4 +1,5 @@
 // Records the activity counters behind `--activity`, and the events that a game watches.
+#include "cpu_ref/tick/exchange.h"
 #include "cpu_ref/tick/phases.h"
 
 namespace droves::ref {
@@ -10,17 +11,20 @@ void count(const Scope& scope, IndexOf index_of) {
   World& world = scope.world;
   if (!world.activity_options) return;
   const auto& [kind, id] = *world.activity_options;
-  if (!kind || (*kind == scope.kind && id == scope.id()))
+  if (!kind || (scope.self != nullptr && *kind == scope.kind && id == scope.id()))
     ++world.activity_counts[index_of(world.activity_index.value())];
 }
 
-void report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0,
-            ActionCounter counter = ActionCounter::Chosen) {
+/// Returns the new event, or null if it is not watched.
+AgentEvent* report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0,
+                   ActionCounter counter = ActionCounter::Chosen) {
   World& world = scope.world;
-  if (!world.watch.wants(scope.kind, type)) return;
-  const Point position = scope.self->position();
-  world.agent_events.push_back(
-      {scope.id(), world.clock.tick, scope.kind, position.x, position.y, which, type, counter});
+  const bool is_world = scope.self == nullptr;
+  if (is_world ? !world.watch.world : !world.watch.wants(scope.kind, type)) return nullptr;
+  const Point position = is_world ? Point{} : scope.self->position();
+  return &world.agent_events.emplace_back(AgentEvent{scope.id(), world.clock.tick,
+                                                     is_world ? kNoKind : scope.kind, position.x,
+                                                     position.y, which, type, counter});
 }
 
 void record_idling(const Scope& scope) {
@@ -67,9 +71,45 @@ void record_decision(const Scope& scope, std::optional<uint32_t> earlier) {
 void record_death(const Scope& scope) {
   count(scope,
         [&](const ActivityIndex& index) { return index.deaths(scope.kind, scope.self->cause); });
-  report(scope, AgentEvent::Type::Died, scope.self->cause);
+  AgentEvent* event = report(scope, AgentEvent::Type::Died, scope.self->cause);
+  if (event == nullptr || !scope.world.watch.lineage) return;
+  event->age = scope.self->age;
+  event->generation = scope.self->generation;
 }
 
-void record_birth(const Scope& scope) { report(scope, AgentEvent::Type::Born); }
+void record_birth(const Scope& scope, const Birth& birth) {
+  report(scope, AgentEvent::Type::Born);
+  World& world = scope.world;
+  const Kind& kind = scope.own_kind();
+  if (!world.watch.lineage || kind.grid) return;
+  BirthRecord& born = world.birth_records.emplace_back(
+      BirthRecord{scope.id(), world.clock.tick, scope.kind, birth.parent_id,
+                  birth.parent_kind.value_or(kNoKind)});
+  if (birth.inheritance) {
+    born.has_mate = birth.inheritance->parent.mate.present;
+    born.mate = birth.inheritance->parent.mate.id;
+  }
+  const std::vector<Field> fields = fields_of(world.model, kind);
+  for (const size_t field : birth_fields(kind, fields))
+    born.values.push_back(read_field(*scope.self, fields[field]));
+}
+
+void record_emit(const Scope& scope, const Statement& statement) {
+  count(scope, [&](const ActivityIndex& index) {
+    return index.emitted(scope.self != nullptr ? std::optional(scope.kind) : std::nullopt,
+                         statement.index);
+  });
+  AgentEvent* event = report(scope, AgentEvent::Type::Emitted, statement.index);
+  if (event == nullptr) return;
+  event->value = maths::storable(scope.value(statement.value.expr));
+  for (const Subject subject : statement.others) {
+    const Agent* other = scope.agent(subject);
+    if (other == nullptr) continue;
+    event->other_kind = kind_of(scope.world.model, scope.kind, scope.other_kind, subject);
+    event->other_id = other->id;
+    event->other_x = other->position().x;
+    event->other_y = other->position().y;
+  }
+}
 
 }  // namespace droves::ref

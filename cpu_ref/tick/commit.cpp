@@ -124,7 +124,7 @@ void add_newborns(World& world, KindId kind) {
   if (const auto& limit = world.model.kinds[kind].limit) enforce_limit(world, kind, *limit);
   for (const Birth& birth : table.births) {
     table.agents.push_back(make_newborn(world, kind, birth, world.model.kinds[kind].dna.start));
-    record_birth({world, kind, &table.agents.back()});
+    record_birth({world, kind, &table.agents.back()}, birth);
   }
   world.coverage->births += table.births.size();
   table.births.clear();

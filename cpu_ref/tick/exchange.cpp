@@ -101,6 +101,7 @@ void visit_field(AnyAgent& agent, const Field& field, Visit visit) {
       return visit(field.index % kMemoryWords == kLastX ? memory.last.x : memory.last.y);
     }
     case Field::Role::Conceived: return visit(agent.mate.present);
+    case Field::Role::MateId: return visit_link(agent.mate.id, field.index, visit);
     case Field::Role::MateGene: return visit(agent.mate.slots[field.index].high);
     case Field::Role::MateGeneLow: return visit(agent.mate.slots[field.index].low);
     case Field::Role::MateDna: return visit_dna(agent.mate.dna, field.index, visit);

@@ -4,6 +4,7 @@
 
 #include "cpu_ref/tick/links.h"
 #include "cpu_ref/tick/maps.h"
+#include "cpu_ref/tick/phases.h"
 #include "model/dna.h"
 #include "model/geometry.h"
 #include "model/statements.h"
@@ -73,6 +74,7 @@ void conceive(const Scope& scope, const Agent* partner) {
   if (partner == nullptr) return;
   Mate& mate = scope.self->mate;
   mate.present = true;
+  mate.id = scope.world.watch.lineage ? partner->id + 1 : 0;
   mate.dna = partner->dna;
   const std::vector<Slot>& slots = scope.own_kind().slots;
   for (size_t i = 0; i < slots.size(); ++i) {
@@ -153,6 +155,7 @@ void run_statement(const Scope& scope, const Statement& statement) {
     case Statement::Type::Spawn: spawn(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
     case Statement::Type::Jump: scope.self->cell = kJumping; break;
+    case Statement::Type::Emit: record_emit(scope, statement); break;
     case Statement::Type::EndDay: scope.world.day_ends = true; break;
     case Statement::Type::When:
       if (scope.holds(statement.condition)) run_statements(scope, statement.body);

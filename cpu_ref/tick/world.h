@@ -61,6 +61,7 @@ struct Mate {
   bool present = false;
   std::vector<DoubleFloat> slots;  ///< Only the genes are filled in.
   std::vector<uint8_t> dna;
+  Reference id = 0;  ///< Only while lineage is watched.
 };
 
 /// What a sense that `remembers` keeps.
@@ -189,6 +190,7 @@ struct World {
   std::optional<ActivityIndex> activity_index = {};
   EventMask watch = {};
   std::vector<AgentEvent> agent_events = {};
+  std::vector<BirthRecord> birth_records = {};
   /// If given, the kinds' tables are empty, and this looks agents up instead.
   std::function<const Agent*(KindId, uint64_t)> outside = {};
   Precision precision{model};

@@ -115,14 +115,17 @@ droves_status droves_play_inputs(droves_sim* sim, const void* bytes, size_t size
 }
 
 droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types) {
-  constexpr uint32_t kAll = DROVES_BORN | DROVES_DIED | DROVES_ACTION_BEGAN | DROVES_ACTION_ENDED;
-  static_assert(1U << static_cast<uint32_t>(AgentEvent::Type::Ended) == DROVES_ACTION_ENDED);
+  constexpr uint32_t kAll =
+      DROVES_BORN | DROVES_DIED | DROVES_ACTION_BEGAN | DROVES_ACTION_ENDED | DROVES_EMITTED;
+  static_assert(event_bit(AgentEvent::Type::Ended) == DROVES_ACTION_ENDED);
+  static_assert(event_bit(AgentEvent::Type::Emitted) == DROVES_EMITTED);
   return with_game(sim, [&](Loaded& loaded) {
     if ((types & ~kAll) != 0) refuse(fmt::format("{} has a bit that is no type of event", types));
     EventMask watch = loaded.game.watched();
     watch.types.resize(loaded.game.model().kinds.size());
-    if (kind == nullptr) {
-      std::ranges::fill(watch.types, static_cast<uint8_t>(types));
+    if (kind == nullptr) std::ranges::fill(watch.types, static_cast<uint8_t>(types));
+    if (kind == nullptr || std::string_view(kind) == "world") {
+      watch.world = (types & DROVES_EMITTED) != 0;
     } else {
       watch.types[kind_in(loaded.game, kind)] = static_cast<uint8_t>(types);
     }
@@ -135,6 +138,15 @@ droves_status droves_take_events(droves_sim* sim, const droves_event** events, s
     const Result result(events, "events", count);
     loaded.events.clear();
     loaded.events.swap(loaded.game.events());
+    loaded.emissions.clear();
+    loaded.emissions.swap(loaded.game.emissions());
     result.set(loaded.events);
+  });
+}
+
+droves_status droves_emissions(droves_sim* sim, const droves_emission** emissions, size_t* count) {
+  return with_game(sim, [&](Loaded& loaded) {
+    const Result result(emissions, "emissions", count);
+    result.set(loaded.emissions);
   });
 }

@@ -33,6 +33,7 @@ const Names& list_in(const Game& game, droves_list list, const char* kind) {
     case DROVES_LIST_VARS: return names.vars();
     case DROVES_LIST_METRICS: return names.metrics();
     case DROVES_LIST_CAUSES: return names.causes();
+    case DROVES_LIST_EMITS: return names.emits();
     case DROVES_LIST_COLUMNS: return names.columns(kind_in(game, kind));
     case DROVES_LIST_ACTIONS: return names.actions(kind_in(game, kind));
     default: refuse(fmt::format("there is no list {}", list));

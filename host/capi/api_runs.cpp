@@ -56,7 +56,7 @@ Options with_option(Options options, droves_option option, uint64_t value) {
 
 /// By the names of the kinds that both have.
 EventMask carried_over(const Game& from, const Model& to) {
-  EventMask watch;
+  EventMask watch = {.world = from.watched().world};
   for (KindId kind = 0; kind < from.watched().types.size(); ++kind) {
     const std::optional<KindId> same = index_named(to.kinds, from.model().kinds[kind].name);
     if (!same) continue;

@@ -37,8 +37,9 @@ uint32_t outcome_of(ActionCounter counter) {
 }
 
 /// Half, because they are copied as their list grows.
-void require_room_for(const std::vector<droves_event>& events, uint64_t budget) {
-  if (events.size() * sizeof(droves_event) <= budget / 2) return;
+void require_room_for(const std::vector<droves_event>& events, size_t emissions, uint64_t budget) {
+  if (events.size() * sizeof(droves_event) + emissions * sizeof(droves_emission) <= budget / 2)
+    return;
   throw OutOfMemory(fmt::format(
       "{} events have not been taken, and fill half of the memory limit: take them, and step again",
       events.size()));
@@ -123,7 +124,7 @@ void Game::step(Length length, const std::atomic<bool>& stop) {
   const StopCondition end(simulation().clock(), length);
   apply_due_inputs();
   while (!end.reached(rewinder_.clock()) && !stop) {
-    require_room_for(events_, memory_budget_);
+    require_room_for(events_, emissions_.size(), memory_budget_);
     if (tick() - rewinder_.first_tick() >= options_.checkpoint_ticks) rewinder_.forget_past();
     rewinder_.step([this] {
       warnings();
@@ -204,28 +205,38 @@ std::string& Game::warnings() {
 }
 
 void Game::collect_events() {
-  if (watch_.types.empty()) return;
-  const std::vector<AgentEvent> all = simulation().engine().take_events();
-  if (all.empty()) return;
-  // By id, and then by kind. Neither sort moves equals, so an agent's stay in order of time.
-  std::vector<uint64_t> keys(all.size());
-  std::ranges::transform(all, keys.begin(), &AgentEvent::id);
-  const std::span<const uint32_t> by_id = id_sort_.order_of(keys);
-  std::ranges::transform(by_id, keys.begin(), [&](uint32_t nth) { return all[nth].kind; });
-  const std::span<const uint32_t> by_kind = kind_sort_.order_of(keys);
+  if (watch_.types.empty() && !watch_.world) return;
+  const std::vector<AgentEvent> all = simulation().take_events();
   make_room(events_, all.size());
-  for (const uint32_t nth : by_kind) events_.push_back(event_of(all[by_id[nth]]));
+  make_room(emissions_, static_cast<size_t>(
+                            std::ranges::count(all, AgentEvent::Type::Emitted, &AgentEvent::type)));
+  for (const AgentEvent& event : all) {
+    if (event.type == AgentEvent::Type::Emitted) emissions_.push_back(emission_of(event));
+    events_.push_back(event_of(event));
+  }
+}
+
+// For the event that is added next.
+droves_emission Game::emission_of(const AgentEvent& event) const {
+  return {.event = events_.size(),
+          .other_id = event.other_kind != kNoKind ? event.other_id : DROVES_NOBODY,
+          .other_x = event.other_x,
+          .other_y = event.other_y,
+          .value = event.value,
+          .other_kind_index = event.other_kind};
 }
 
 droves_event Game::event_of(const AgentEvent& event) const {
   const char* name = "";
   if (event.type == AgentEvent::Type::Died) {
     name = names_.causes()[event.which];
+  } else if (event.type == AgentEvent::Type::Emitted) {
+    name = names_.emits()[event.which];
   } else if (event.type != AgentEvent::Type::Born) {
     name = names_.actions(event.kind)[event.which];
   }
   return {.id = event.id,
-          .type = 1U << static_cast<uint32_t>(event.type),
+          .type = event_bit(event.type),
           .tick = event.tick,
           .x = event.x,
           .y = event.y,
@@ -233,7 +244,7 @@ droves_event Game::event_of(const AgentEvent& event) const {
           .kind_index = event.kind,
           .name_index = event.which,
           .reserved = 0,
-          .kind = names_.kinds()[event.kind],
+          .kind = event.kind == kNoKind ? "world" : names_.kinds()[event.kind],
           .name = name};
 }
 

@@ -15,7 +15,6 @@
 #include "host/save/recording.h"
 #include "host/sim/rewinder.h"
 #include "host/sim/stop_condition.h"
-#include "model/radix_sort.h"
 
 namespace droves::capi {
 
@@ -68,6 +67,7 @@ class Game {
   // Each holds what has not been taken yet.
   std::vector<LoggedCommand>& recorded() { return recorded_; }
   std::vector<droves_event>& events() { return events_; }
+  std::vector<droves_emission>& emissions() { return emissions_; }
   std::string& warnings();
 
  private:
@@ -79,6 +79,7 @@ class Game {
   void apply_due_inputs();
   void collect_events();
   droves_event event_of(const AgentEvent& event) const;
+  droves_emission emission_of(const AgentEvent& event) const;
 
   Options options_;
   uint64_t memory_budget_;
@@ -94,8 +95,7 @@ class Game {
   std::deque<LoggedCommand> to_play_;
   std::vector<LoggedCommand> recorded_;
   std::vector<droves_event> events_;
-  RadixSort id_sort_;
-  RadixSort kind_sort_;
+  std::vector<droves_emission> emissions_;
   std::string warnings_;
 };
 

@@ -35,6 +35,7 @@ struct Loaded {
   std::vector<uint64_t> in_circle;
   std::vector<uint64_t> in_box;
   std::vector<droves_event> events;
+  std::vector<droves_emission> emissions;
   std::shared_ptr<const Terrain> terrain;
   std::vector<droves_point> path;
   std::vector<uint8_t> blocked;

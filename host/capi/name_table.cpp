@@ -69,6 +69,7 @@ NameTable::NameTable(std::shared_ptr<const Model> model)
       params_(names_of(model_->params)),
       metrics_(names_of(model_->metrics)),
       causes_(texts_of(model_->causes)),
+      emits_(texts_of(model_->emits)),
       by_kind_(model_->kinds.size()) {
   causes_.push_back("killed");
   for (uint32_t var = 0; var < model_->world.vars.size(); ++var) {

@@ -43,6 +43,7 @@ class NameTable {
   const Names& vars() const { return vars_; }
   const Names& metrics() const { return metrics_; }
   const Names& causes() const { return causes_; }
+  const Names& emits() const { return emits_; }
   const Names& columns(KindId kind) const { return by_kind_[kind].column_names; }
   const Names& actions(KindId kind) const { return by_kind_[kind].actions; }
   std::span<const char* const> labels(ListId list) const;
@@ -63,6 +64,7 @@ class NameTable {
   Names vars_;
   Names metrics_;
   Names causes_;
+  Names emits_;
   std::vector<KindNames> by_kind_;
   std::vector<Names> lists_;
 };

@@ -9,6 +9,7 @@
 
 #include "host/format/json.h"
 #include "host/format/text.h"
+#include "model/statements.h"
 
 namespace droves {
 namespace {
@@ -36,6 +37,22 @@ std::string percent_text(uint64_t part, uint64_t whole) {
 std::string count_text(uint64_t count) { return count == 0 ? "-" : std::to_string(count); }
 
 }  // namespace
+
+Json ActivityReport::emitted_json(std::optional<KindId> kind) const {
+  Json counts = Json::object();
+  for (uint32_t i = 0; i < model_.emits.size(); ++i)
+    counts[model_.emits[i]] = activity_counts_[index_.emitted(kind, i)];
+  return counts;
+}
+
+std::string ActivityReport::emitted_text(std::optional<KindId> kind) const {
+  TextTable table = {{(kind ? model_.kinds[*kind].name : "the world") + " emitted", "times"}};
+  for (uint32_t i = 0; i < model_.emits.size(); ++i) {
+    const uint64_t times = activity_counts_[index_.emitted(kind, i)];
+    if (times != 0) table.push_back({"  " + model_.emits[i], count_text(times)});
+  }
+  return section_text(table, "<>");
+}
 
 /// The report on one kind.
 class ActivityReport::KindReport {
@@ -67,12 +84,13 @@ class ActivityReport::KindReport {
             {"idle_share", share_of(idle(), ticks_)},
             {"idle_in_need", needy},
             {"deaths", causes},
+            {"emitted", all_.emitted_json(id_)},
             {"warnings", json_array(warnings(), &Diagnostic::message)}};
   }
 
   std::string text() const {
     const std::string lives = actions_ == 0 ? "" : time_text() + failures_text() + orders_text();
-    return lives + deaths_text();
+    return lives + deaths_text() + all_.emitted_text(id_);
   }
 
   std::vector<Diagnostic> warnings() const {
@@ -217,13 +235,16 @@ Json ActivityReport::json() const {
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
     kinds[model_.kinds[kind].name] = KindReport(*this, kind).json();
   }
+  bool world_emits = false;
+  for_each_world_emit(model_, [&](const Statement& /*emit*/) { world_emits = true; });
+  if (world_emits) kinds["world"] = {{"emitted", emitted_json(std::nullopt)}};
   return kinds;
 }
 
 std::string ActivityReport::text() const {
   std::string text;
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) text += KindReport(*this, kind).text();
-  return text;
+  return text + emitted_text(std::nullopt);
 }
 
 std::vector<Diagnostic> ActivityReport::warnings() const {

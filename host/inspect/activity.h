@@ -1,5 +1,5 @@
-// Reports on a run's activity counters: the time in each action, why actions failed and the causes
-// of death. It also diagnoses agents that flip between actions or stand idle.
+// Reports on a run's activity counters: the time in each action, why actions failed, the causes of
+// death and the emitted events. It also diagnoses agents that flip between actions or stand idle.
 #pragma once
 
 #include <array>
@@ -26,6 +26,10 @@ class ActivityReport {
 
  private:
   class KindReport;
+
+  /// With no kind, the world's.
+  Json emitted_json(std::optional<KindId> kind) const;
+  std::string emitted_text(std::optional<KindId> kind) const;
 
   const Model& model_;
   ActivityIndex index_;

@@ -47,6 +47,7 @@ Simulation::Simulation(const InitialState& initial, const SimulationOptions& opt
   take_inputs(initial.inputs, initial.clock().tick);
   warnings_.note(setup_);
   note_warnings();
+  watch(options.watched);
 }
 
 Simulation::Simulation(InitialState&& initial, const SimulationOptions& options)
@@ -98,6 +99,11 @@ void Simulation::set_memory_budget(uint64_t bytes) {
   engine().set_memory_budget(bytes);
 }
 
+void Simulation::watch(Watched watched) {
+  const FloatMode mode;
+  if (std::exchange(watched_, watched) != watched) engine().watch(watched.mask_for(model()));
+}
+
 void Simulation::go_to(InitialState initial) {
   const FloatMode mode;
   if (warnings_lag_) note_warnings();
@@ -105,6 +111,7 @@ void Simulation::go_to(InitialState initial) {
   if (initial.scenario.model != scenario_.model) {
     choice_.engine = make_engine(choice_.backend, initial.scenario.model, engine_options_);
     scenario_ = initial.scenario;
+    engine().watch(watched_.mask_for(model()));
     warnings_ = WarningLog(strict_);
     warnings_.note(setup);
   }

@@ -12,6 +12,7 @@
 
 #include "host/sim/auto_backend.h"
 #include "host/sim/backend.h"
+#include "host/sim/events.h"
 #include "host/sim/initial_state.h"
 #include "host/sim/metric_rows.h"
 #include "host/sim/warnings.h"
@@ -28,6 +29,7 @@ struct SimulationOptions {
       {};                        ///< They begin afresh at each `apply` and `go_to`.
   std::optional<int> card = {};  ///< Empty for the current device of the thread that makes it.
   bool keeps_log = true;         ///< See `Simulation::keep_log`.
+  Watched watched = {};          ///< See `Simulation::watch`.
 
   /// With this machine's defaults for whatever is empty.
   EngineOptions for_engine() const;
@@ -63,6 +65,12 @@ class Simulation {
   /// Without its log, a run can be saved and resumed, but not replayed.
   void keep_log(bool keeps) { keeps_log_ = keeps; }
   void set_memory_budget(uint64_t bytes);
+  /// From now on it keeps these events until they are taken, even after a change of scenario. A
+  /// new choice costs as much as a few ticks.
+  void watch(Watched watched);
+  /// Since the last call, in the order of `EventSort`. `go_to` drops those that were not taken, as
+  /// does an `apply` that copies the world.
+  std::vector<AgentEvent> take_events() { return event_sort_.sorted(engine().take_events()); }
 
   Clock clock() const;
   MetricRow row();
@@ -118,6 +126,8 @@ class Simulation {
   bool warnings_lag_ = false;
   int threads_ = 1;
   TickTotals totals_;
+  Watched watched_;
+  EventSort event_sort_;
 };
 
 }  // namespace droves

@@ -8,10 +8,14 @@
 
 #include "host/platform/stopwatch.h"
 #include "host/save/hash.h"
+#include "host/sim/events.h"
 #include "model/float_mode.h"
 
 namespace droves {
 namespace {
+
+/// Emitted events take a run of their own, so they are compared for no longer than this.
+constexpr uint32_t kTicksOfEvents = 50;
 
 /// Each step answers whether the contenders still agree.
 class Lockstep {
@@ -69,6 +73,27 @@ class Lockstep {
           !agree(kPhase, contender, warnings, engine.warnings(0)))
         return;
     }
+  }
+
+  /// Watching changes the code that an engine runs, so all go over the start of the run again.
+  void check_events(const InitialState& initial,
+                    const std::function<bool(const Clock&)>& should_continue) {
+    if (model_.emits.empty() || comparison_.divergence) return;
+    const uint32_t ticks = std::min(clock().tick - initial.clock().tick, kTicksOfEvents);
+    for (const Contender& contender : contenders_) {
+      contender.engine->watch(kEmittedEvents.mask_for(model_));
+      initial.begin(*contender.engine);
+    }
+    EventSort sort;
+    for (uint32_t i = 0; i < ticks; ++i) {
+      for (const Contender& contender : contenders_) contender.engine->tick();
+      if (!check("events", [&](Engine& engine) { return sort.sorted(engine.take_events()); })) {
+        comparison_.divergence.value().tick = initial.clock().tick + i;
+        return;
+      }
+      if (should_continue && !should_continue(leader().clock(0))) return;
+    }
+    check_states("events");
   }
 
   Comparison finish() { return std::move(comparison_); }
@@ -178,8 +203,10 @@ Comparison compare(const InitialState& initial, std::span<const Contender> conte
   }
   agree = agree && lockstep.check_metrics();
   lockstep.take_results();
-  if (agree && finish.reached(lockstep.clock()))
+  if (agree && finish.reached(lockstep.clock())) {
     lockstep.check_whole_ticks(initial, should_continue);
+    lockstep.check_events(initial, should_continue);
+  }
   return lockstep.finish();
 }
 

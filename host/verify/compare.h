@@ -40,8 +40,8 @@ std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model
 
 struct Divergence {
   uint32_t tick = 0;
-  /// A phase's name; or "start" before the first, and "warnings", "metrics" or "whole ticks" after
-  /// the last.
+  /// A phase's name; or "start" before the first, and "warnings", "metrics", "whole ticks" or
+  /// "events" after the last.
   std::string phase;
   std::array<std::string, 2> contenders;
   Difference difference;
@@ -69,7 +69,8 @@ struct Comparison {
 /// Loads the initial state into each contender, and compares the others with the first: the state
 /// after every phase, the warnings after every tick, and the metrics after each day and at the end.
 /// Those that fuse their phases then run again by whole ticks, and must end with the same of all
-/// three. `should_continue` is asked after each tick, and may stop the comparison early.
+/// three. If the scenario emits events, all then run its first ticks again and compare those.
+/// `should_continue` is asked after each tick, and may stop the comparison early.
 Comparison compare(const InitialState& initial, std::span<const Contender> contenders,
                    Length length, const std::function<bool(const Clock&)>& should_continue = {});
 

@@ -103,7 +103,29 @@ std::string warning_text(std::span<const Warning> warnings, SiteId site) {
   return fmt::format("tick {}, id {}", found->tick, found->id);
 }
 
+std::string emitted_text(const Model& model, std::span<const AgentEvent> events, size_t nth) {
+  if (nth >= events.size()) return "none";
+  const AgentEvent& event = events[nth];
+  const auto agent = [&](KindId kind, uint64_t id, float x, float y, const char* otherwise) {
+    return kind == kNoKind ? otherwise
+                           : fmt::format("{} {} at ({}, {})", model.kinds[kind].name, id,
+                                         number_text(x), number_text(y));
+  };
+  return fmt::format(
+      "'{}' from {} to {} with {}", model.emits[event.which],
+      agent(event.kind, event.id, event.x, event.y, "the world"),
+      agent(event.other_kind, event.other_id, event.other_x, event.other_y, "nobody"),
+      number_text(event.value));
+}
+
 }  // namespace
+
+Found first_difference(const Model& model, std::span<const AgentEvent> a,
+                       std::span<const AgentEvent> b) {
+  if (std::ranges::equal(a, b)) return std::nullopt;
+  const auto nth = static_cast<size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  return in_world("emitted events", emitted_text(model, a, nth), emitted_text(model, b, nth));
+}
 
 Found first_difference(const Model& model, const WorldState& a, const WorldState& b) {
   if (a.clock != b.clock) return in_world("clock", clock_text(a.clock), clock_text(b.clock));

@@ -1,4 +1,4 @@
-// Finds the first value in which the states, metrics or warnings of two back ends differ.
+// Finds the first value in which the states, metrics, warnings or events of two back ends differ.
 #pragma once
 
 #include <array>
@@ -28,5 +28,9 @@ std::optional<Difference> first_difference(const Model& model,
 
 std::optional<Difference> first_difference(const Model& model, std::span<const Warning> a,
                                            std::span<const Warning> b);
+
+/// Of emitted events, in the order of `EventSort`.
+std::optional<Difference> first_difference(const Model& model, std::span<const AgentEvent> a,
+                                           std::span<const AgentEvent> b);
 
 }  // namespace droves

@@ -6,7 +6,7 @@ namespace {
 
 void count(Builder& code, Value when, Value index) {
   const std::optional<ActivityOptions>& activity_counts = code.layout().options.activity_counts;
-  if (!activity_counts || activity_counts->kind.value_or(code.owner.value()) != code.owner) return;
+  if (!activity_counts || (activity_counts->kind && activity_counts->kind != code.owner)) return;
   if (activity_counts->kind) {
     when = when & same(Scope{code}.id(), {whole(low_word(activity_counts->id)),
                                           whole(high_word(activity_counts->id))});
@@ -17,9 +17,10 @@ void count(Builder& code, Value when, Value index) {
               only_if(when, plus(plus(page, whole(1)), index)), whole(1));
 }
 
-void report(Builder& code, Value when, AgentEvent::Type type, ActionCounter counter, Value which) {
+/// Returns the ref of the new report, which is 0 if there is none.
+Value report(Builder& code, Value when, AgentEvent::Type type, ActionCounter counter, Value which) {
   const KindId kind = code.owner.value();
-  if (!code.layout().options.watch.wants(kind, type)) return;
+  if (!code.layout().options.watch.wants(kind, type)) return {};
   const uint32_t tag = static_cast<uint32_t>(type) | static_cast<uint32_t>(counter)
                                                          << kReportCounterShift;
   const Point position = Scope{code}.position();
@@ -28,6 +29,15 @@ void report(Builder& code, Value when, AgentEvent::Type type, ActionCounter coun
   code.scatter(reports.positions, row, Long{position.x, position.y});
   code.scatter(reports.tags, row, which << kReportWhichShift | whole(tag));
   code.scatter(reports.ids, row, Scope{code}.id());
+  return row;
+}
+
+void report_world_emit(const Scope& scope, const Statement& statement) {
+  for (const WorldEmitLayout& emit : scope.code.layout().world.emits) {
+    if (emit.statement != &statement) continue;
+    scope.code.set_if(scope.used, emit.has_run, whole(1));
+    scope.code.set(emit.value, storable(scope.value(statement.value.expr)));
+  }
 }
 
 void record_idling(Builder& code, Value idle) {
@@ -81,6 +91,31 @@ void record_cause(Builder& code, AgentRef dying, uint32_t cause) {
   if (column != kNoColumn) code.effect(Opcode::Lower, column, dying.ref, whole(cause));
 }
 
+void record_emit(const Scope& scope, const Statement& statement) {
+  Builder& code = scope.code;
+  count(code, scope.used, whole(code.layout().activity_index.emitted(code.owner, statement.index)));
+  if (!code.owner) return report_world_emit(scope, statement);
+  const Value row = report(code, scope.used, AgentEvent::Type::Emitted, ActionCounter::Chosen,
+                           whole(statement.index));
+  if (row.is_zero()) return;
+  ++code.lowered.commits[*code.owner].most_emits;
+
+  Value kind;
+  Long id;
+  Point position;
+  for (const Subject subject : statement.others) {
+    const AgentRef other = scope.reach(subject);
+    const Value is_found = nonzero(other.ref);
+    kind = select(is_found, whole(other.kind + 1), kind);
+    id = select(is_found, scope.id(subject), id);
+    position = select(is_found, scope.position(subject), position);
+  }
+  const ReportLayout& reports = code.columns().reports;
+  code.scatter(reports.other_ids, row, id);
+  code.scatter(reports.other_positions, row, Long{position.x, position.y});
+  code.scatter(reports.details, row, Long{kind, storable(scope.value(statement.value.expr))});
+}
+
 Stage lower_death_records(LoweredModel& lowered) {
   Stage stage;
   for_each_kind(lowered, stage, [&](Builder& code) {
@@ -88,7 +123,10 @@ Stage lower_death_records(LoweredModel& lowered) {
     const Value cause = code.follow_long(code.columns().cause, only_if(dead, code.own_ref())).low;
     count(code, dead,
           plus(cause, whole(lowered.layout.activity_index.deaths(code.owner.value(), 0))));
-    report(code, dead, AgentEvent::Type::Died, ActionCounter::Chosen, cause);
+    const Value row = report(code, dead, AgentEvent::Type::Died, ActionCounter::Chosen, cause);
+    if (row.is_zero() || !lowered.layout.options.watch.lineage) return;
+    code.scatter(code.columns().reports.details, row,
+                 Long{code.get(code.column(Role::Age)), code.get(code.column(Role::Generation))});
   });
   return stage;
 }
@@ -99,8 +137,8 @@ void limit_reports(LoweredModel& lowered, KindId kind) {
   // The action that was running before can end too.
   const bool acts =
       watch.wants(kind, AgentEvent::Type::Began) || watch.wants(kind, AgentEvent::Type::Ended);
-  commit.most_reports =
-      (acts ? commit.most_reports + 1 : 0) + (watch.wants(kind, AgentEvent::Type::Died) ? 1 : 0);
+  commit.most_reports = (acts ? commit.most_reports + 1 : 0) +
+                        (watch.wants(kind, AgentEvent::Type::Died) ? 1 : 0) + commit.most_emits;
 }
 
 }  // namespace droves::kernels

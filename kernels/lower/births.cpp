@@ -216,10 +216,23 @@ void Spawner::request_births(const Scope& caller, const Statement& statement) {
     give(own.column(Role::Link, link), mine, if_living(code_, linked));
   }
   if (statement.from_roster) apply_roster(mine);
+  if (own.parents.kind != kNoColumn && from.owner) note_parents(child, breeds);
   for (const Field& field : own.fields) {
     if (breeds && is_mate_field(field.role))
       from.set_if(caller.used, own.column(field.role, field.index), {});
   }
+}
+
+void Spawner::note_parents(const Scope& parent, bool breeds) {
+  const ParentLayout& parents = code_.columns().parents;
+  const Long id = parent.id();
+  give(parents.kind, parent.used, whole(kind_code(parent.caller->code.owner)));
+  give(parents.id.low, parent.used, id.low);
+  give(parents.id.high, parent.used, id.high);
+  if (!breeds) return;
+  give(parents.has_mate, parent.used, parent.field(Role::Conceived));
+  give(parents.mate.low, parent.used, parent.field(Role::MateId, 0));
+  give(parents.mate.high, parent.used, parent.field(Role::MateId, 1));
 }
 
 void Spawner::apply_roster(Value when) {
@@ -293,6 +306,9 @@ Scope Spawner::initialise() {
       continue;
     const ColumnId column = own.column(field.role, field.index);
     code_.set(column, given_or(column, {}));
+  }
+  for (const ColumnId column : own.parents.all()) {
+    if (column != kNoColumn) code_.set(column, given_or(column, {}));
   }
   std::vector<uint32_t> words(dna::words_for(kind.dna.start.size()));
   for (size_t i = 0; i < kind.dna.start.size(); ++i) {

@@ -36,6 +36,7 @@ class Spawner {
   /// `replaced` says, by slot, where an argument stands in for what would be inherited.
   void inherit(const Scope& parent, const std::map<uint32_t, Value>& replaced);
   void apply_roster(Value when);
+  void note_parents(const Scope& parent, bool breeds);
 
   Builder code_;
   Value tag_;  ///< Of the statement that asked for this child.

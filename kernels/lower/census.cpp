@@ -97,10 +97,21 @@ void report_map_inputs(LoweredModel& lowered, Stage& stage) {
   status.finish_into(stage, {kStatusTable});
 }
 
+void report_world_emits(LoweredModel& lowered, Stage& stage) {
+  Builder world(lowered, std::nullopt);
+  for (const WorldEmitLayout& emit : lowered.layout.world.emits) {
+    publish(world, world.world_ref(), emit.census, world.get(emit.has_run));
+    publish(world, world.world_ref(), emit.census + 1, world.get(emit.value));
+    world.set(emit.has_run, {});
+  }
+  world.finish_into(stage);
+}
+
 }  // namespace
 
 Stage lower_census(LoweredModel& lowered) {
   Stage stage;
+  if (!lowered.layout.world.emits.empty()) report_world_emits(lowered, stage);
   if (!lowered.model.map_inputs.is_empty()) report_map_inputs(lowered, stage);
   if (lowered.ends_days) {
     Builder world(lowered, std::nullopt);

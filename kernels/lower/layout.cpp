@@ -56,6 +56,7 @@ void add_world(const Model& model, Layout& layout) {
 
 bool is_stored(const Field& field, const LoweringOptions& options) {
   if (field.role == Role::Order || field.role == Role::Ordered) return options.orders;
+  if (field.role == Role::MateId) return options.mate_ids || options.watch.lineage;
   return field.role != Role::LinkHigh;
 }
 
@@ -167,6 +168,10 @@ void add_births(const Kind& kind, Layout& layout, KindLayout& own) {
   own.first_id = add_long(layout, kWorldTable);
   if (layout.options.long_ids) own.first_rank = layout.add(kWorldTable);
   if (layout.options.many_worlds) own.first_granted = layout.add(kWorldTable);
+  if (layout.options.watch.lineage && !kind.grid) {
+    own.parents = {layout.add(own.agents), add_long(layout, own.agents), layout.add(own.agents),
+                   add_long(layout, own.agents)};
+  }
   if (!kind.limit) return;
   own.granted = layout.add(kWorldTable);
   if (layout.options.many_worlds) own.first_asked = layout.add(kWorldTable);
@@ -174,6 +179,14 @@ void add_births(const Kind& kind, Layout& layout, KindLayout& own) {
   own.queue_order = layout.add(own.queue);
   own.queue_winners = layout.add(own.queue);
   layout.sizes[own.queue] = layout.add(kStatusTable, kLongWords);
+}
+
+void add_world_emits(const Model& model, Layout& layout, uint32_t& census_words) {
+  for_each_world_emit(model, [&](const Statement& statement) {
+    layout.world.emits.push_back({&statement, layout.add_counter(kWorldTable),
+                                  layout.add_counter(kWorldTable), census_words});
+    census_words += 2;
+  });
 }
 
 void add_census(const Model& model, Layout& layout) {
@@ -190,6 +203,7 @@ void add_census(const Model& model, Layout& layout) {
   for (CellInputLayout& input : layout.cell_inputs) input.census = words++;
   layout.world.census_of_map_vars = words;
   words += static_cast<uint32_t>(model.map_inputs.vars.size());
+  if (layout.options.watch.world) add_world_emits(model, layout, words);
   layout.world.census = layout.add(kWorldTable, words);
 }
 
@@ -201,6 +215,12 @@ void add_reports(KindId kind, Layout& layout, KindLayout& own) {
   own.reports.positions = layout.add(own.reports.table, kLongWords);
   own.reports.tags = layout.add(own.reports.table);
   own.reports.ids = layout.add(own.reports.table, kLongWords);
+  const bool emits = layout.options.watch.wants(kind, AgentEvent::Type::Emitted);
+  if (emits || layout.options.watch.lineage)
+    own.reports.details = layout.add(own.reports.table, kLongWords);
+  if (!emits) return;
+  own.reports.other_ids = layout.add(own.reports.table, kLongWords);
+  own.reports.other_positions = layout.add(own.reports.table, kLongWords);
 }
 
 }  // namespace

@@ -51,6 +51,8 @@ struct LoweringOptions {
   bool long_ids = false;
   /// If not, and no event gives any, the fields that hold orders have no columns.
   bool orders = false;
+  /// If not, and lineage is not watched, neither have those that hold a mate's id.
+  bool mate_ids = false;
   std::optional<ActivityOptions> activity_counts = {};
   EventMask watch = {};
   /// On a GPU, reading a value back costs more than a pass over the rows.
@@ -77,9 +79,35 @@ struct ReportLayout {
   ColumnId positions = kNoColumn;
   ColumnId tags = kNoColumn;  ///< An `AgentEvent`'s type, counter and `which`, in one word.
   ColumnId ids = kNoColumn;
+  // Missing unless a type of event that has them is watched.
+  ColumnId other_ids = kNoColumn;
+  ColumnId other_positions = kNoColumn;
+  /// The other agent's kind plus 1, and the value. For a death, the age and the generation.
+  ColumnId details = kNoColumn;
 };
-inline constexpr uint32_t kReportCounterShift = 2;
+inline constexpr uint32_t kReportCounterShift = 3;
 inline constexpr uint32_t kReportWhichShift = 8;
+static_assert(kActionCounterCount <= 1U << (kReportWhichShift - kReportCounterShift));
+
+/// An `emit` of the world's. It runs at most once between commits, so the census reports it.
+struct WorldEmitLayout {
+  const Statement* statement = nullptr;
+  ColumnId has_run = kNoColumn;
+  ColumnId value = kNoColumn;
+  uint32_t census = 0;  ///< Where those two are among a world's words.
+};
+
+/// A newborn's parents, from its birth up to the sort. All is missing unless lineage is watched.
+struct ParentLayout {
+  ColumnId kind = kNoColumn;  ///< Plus 1, or 0 for none.
+  LongColumns id;
+  ColumnId has_mate = kNoColumn;
+  LongColumns mate;
+
+  std::array<ColumnId, 6> all() const {
+    return {kind, id.low, id.high, has_mate, mate.low, mate.high};
+  }
+};
 
 /// What one sense found. The parts of a sense on a trait share the columns, which hold the best
 /// hit.
@@ -142,6 +170,7 @@ struct KindLayout {
   /// 64 bits, all ones for the living. It is there too if deaths are watched.
   ColumnId cause = kNoColumn;
   ReportLayout reports;  ///< Its columns are missing unless the kind is watched.
+  ParentLayout parents;
 
   // For sorting.
   ColumnId cell = kNoColumn;  ///< On the CPU.
@@ -244,7 +273,8 @@ struct WorldLayout {
   uint32_t census_of_map_vars = 0;  ///< Where `MapInputs::vars` are in that, as floats.
   std::vector<TableLayout> tables;
   std::vector<AggregateLayout> aggregates;
-  std::vector<LongColumns> metrics;  ///< NaN for an empty one.
+  std::vector<LongColumns> metrics;    ///< NaN for an empty one.
+  std::vector<WorldEmitLayout> emits;  ///< In the order in which they run, if they are watched.
 };
 
 /// The queue of a lottery.

@@ -77,6 +77,7 @@ void record(Builder& code, Value when, ActionCounter counter, std::optional<Valu
 void record_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
 void record_cause(Builder& code, AgentRef dying, uint32_t cause);
+void record_emit(const Scope& scope, const Statement& statement);
 Stage lower_death_records(LoweredModel& lowered);
 /// Computes `CommitInfo::most_reports`, once every `record` has been lowered.
 void limit_reports(LoweredModel& lowered, KindId kind);

@@ -60,6 +60,10 @@ void conceive(const Scope& scope, Subject partner) {
   const KindLayout& own = code.columns();
   const Value ref = only_if(scope.used, scope.reach(partner).ref);
   code.set_if(ref, own.column(Role::Conceived), whole(1));
+  const Long mate =
+      code.layout().options.watch.lineage ? plus(scope.id(partner), whole(1)) : Long{};
+  code.set_if(ref, own.column(Role::MateId, 0), mate.low);
+  code.set_if(ref, own.column(Role::MateId, 1), mate.high);
   for (const Field& field : own.fields) {
     if (field.role == Role::MateGene) {
       code.set_if(ref, own.number(field.role, field.index),
@@ -122,6 +126,7 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
     case Statement::Type::Jump:
       code.set_if(scope.used, code.column(Role::Cell), whole(kJumping));
       break;
+    case Statement::Type::Emit: record_emit(scope, statement); break;
     case Statement::Type::EndDay:
       code.set_if(scope.used, code.layout().world.day_ends, kTrue);
       code.lowered.ends_days = true;

@@ -21,7 +21,8 @@ class WorldLowering {
         lower(narrowed(condition, statement.condition), statement.body);
         continue;
       }
-      lower_aggregates_in(statement.value.expr);
+      if (statement.type != Statement::Type::Emit || lowered_.layout.options.watch.world)
+        lower_aggregates_in(statement.value.expr);
       lower_aggregates_in(statement.which);
       for (const Argument& argument : statement.arguments) lower_aggregates_in(argument.value.expr);
       lower_statement(scope(condition), statement, pending_);

@@ -71,6 +71,17 @@ void update_maps(EngineState& state, const Census& census) {
   }
 }
 
+void collect_world_emits(EngineState& state, const Census& census) {
+  for (const WorldEmitLayout& emit : state.layout.world.emits) {
+    if (census.at(0, emit.census) == 0) continue;
+    state.agent_events.push_back({.tick = state.clocks.front().tick,
+                                  .kind = kNoKind,
+                                  .which = emit.statement->index,
+                                  .type = AgentEvent::Type::Emitted,
+                                  .value = from_bits(census.at(0, emit.census + 1))});
+  }
+}
+
 /// Notes one kind's deaths and births, and adds rows for the children that are about to be made.
 void apply_census(EngineState& state, KindId kind, const Census& census) {
   KindTable& kind_table = state.kinds[kind];
@@ -202,6 +213,7 @@ void follow_census(EngineState& state, const Stage& tallies) {
   const LoweredModel& lowered = state.lowered;
   const Census census = read_census(state);
   update_maps(state, census);
+  collect_world_emits(state, census);
   for (uint32_t world = 0; lowered.ends_days && world < state.worlds(); ++world)
     state.days_end[world] = census.at(world, 0) != 0 ? 1 : 0;
   for (KindId kind = 0; kind < state.kinds.size(); ++kind) {

@@ -81,6 +81,7 @@ struct EngineState {
   uint64_t growths = 0;
   uint32_t ticks_to_age = 0;  ///< Since `catch_up_ages`.
   std::vector<AgentEvent> agent_events;
+  std::vector<BirthRecord> birth_records;
 
   // For a GPU.
   std::map<const Stage*, Schedule> schedules;

@@ -33,6 +33,8 @@ void read_columns(EngineState& state, KindId kind, std::span<const Reading> read
 void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Change> changes);
 void kill_agents(EngineState& state, KindId kind, std::span<const uint64_t> ids);
 
+// Events: see events.cpp.
+
 /// Collects the events that programs have reported for a kind. Its rows must not have moved.
 void collect_reports(EngineState& state, KindId kind, uint32_t count);
 /// Likewise for those in its last rows, who have just been born.

@@ -17,16 +17,19 @@ namespace {
 constexpr uint32_t kRankLimit = 1U << 30U;
 static_assert(uint64_t{kRankLimit} + 3 * uint64_t{limits::kAgents} < 1U << 31U);
 
-bool has_orders(const Model& model, const WorldState& state) {
+/// Asks for the columns that are left out unless some agent has a value in them.
+void note_optional_fields(const Model& model, const WorldState& state, LoweringOptions& options) {
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    if (model.kinds[kind].actions.empty()) continue;
+    if (model.kinds[kind].actions.empty() && !model.kinds[kind].conceives) continue;
     const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
-    for (const Role role : {Role::Order, Role::Ordered}) {
-      const std::vector<uint32_t>& column = state.kinds[kind].columns[field_for(fields, role)];
-      if (std::ranges::count(column, 0) != std::ssize(column)) return true;
+    for (size_t i = 0; i < fields.size(); ++i) {
+      const Role role = fields[i].role;
+      if (role != Role::Order && role != Role::Ordered && role != Role::MateId) continue;
+      const std::vector<uint32_t>& column = state.kinds[kind].columns[i];
+      if (std::ranges::count(column, 0) == std::ssize(column)) continue;
+      (role == Role::MateId ? options.mate_ids : options.orders) = true;
     }
   }
-  return false;
 }
 
 bool has_same_tables(const Setup& a, const Setup& b) {
@@ -63,7 +66,7 @@ class FastEngine final : public Engine {
       setups.push_back(state.setup);
       for (const Population& kind : state.kinds)
         options.long_ids = options.long_ids || kind.next_id >= kRankLimit;
-      options.orders = options.orders || has_orders(*model_, state);
+      note_optional_fields(*model_, state, options);
     }
     renew(std::move(setups), std::move(options));
     restore(*state_, worlds);
@@ -196,6 +199,9 @@ class FastEngine final : public Engine {
   }
 
   std::vector<AgentEvent> take_events() override { return std::exchange(state_->agent_events, {}); }
+  std::vector<BirthRecord> take_births() override {
+    return std::exchange(state_->birth_records, {});
+  }
 
  private:
   std::vector<ColumnId> columns_for(KindId kind, std::span<const Reading> readings) {
@@ -271,6 +277,7 @@ class FastEngine final : public Engine {
   /// For new ranks or other lowering options. Both are rare, so a trip through the host will do.
   void reload() {
     std::vector<AgentEvent> agent_events = take_events();
+    std::vector<BirthRecord> birth_records = take_births();
     const auto saved = [&](ColumnId column) {
       return column == kNoColumn ? std::vector<uint32_t>()
                                  : state_->storage.download(column, state_->all_worlds());
@@ -282,6 +289,7 @@ class FastEngine final : public Engine {
     for (uint32_t world = 0; world < state_->worlds(); ++world) states.push_back(state(world));
     load(states);
     state_->agent_events = std::move(agent_events);
+    state_->birth_records = std::move(birth_records);
     state_->storage.upload(state_->layout.world.warnings, 0, raised);
     state_->known_warnings.clear();
     if (options_.activity_counts)

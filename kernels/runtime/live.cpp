@@ -1,4 +1,4 @@
-// Reads and edits agents in place for a game, without copying the world, and collects their events.
+// Reads and edits agents in place for a game, without copying the world.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -63,6 +63,7 @@ uint32_t add_blank(EngineState& state, KindId kind) {
   const uint32_t row = kind_table.rows;
   state.make_room(kind, row + 1, own.agents, row + 1, row);
   for (const ColumnId column : own.lasting) put_word(state, column, row, 0);
+  for (const ColumnId column : own.parents.all()) put_word(state, column, row, 0);
   put_word(state, own.column(Role::Dead), row, 0);
   if (own.cause != kNoColumn) state.storage.fill(own.cause, {row, row + 1}, 0xff);
   put_word(state, own.rank, row, counters.next_rank++);
@@ -166,44 +167,6 @@ void kill_agents(EngineState& state, KindId kind, std::span<const uint64_t> ids)
   }
   put_word(state, own.deaths, 0, static_cast<uint32_t>(rows.size()));
   commit(state, state.lowered.tallies);
-}
-
-void collect_reports(EngineState& state, KindId kind, uint32_t count) {
-  if (count == 0) return;
-  const ReportLayout& reports = state.layout.kinds[kind].reports;
-  std::vector<uint32_t> positions(size_t{kLongWords} * count);
-  std::vector<uint32_t> tags(count);
-  std::vector<uint32_t> ids(size_t{kLongWords} * count);
-  const Storage& storage = state.storage;
-  state.device->download(std::array{Download{storage[reports.positions], positions},
-                                    Download{storage[reports.tags], tags},
-                                    Download{storage[reports.ids], ids}});
-  for (size_t i = 0; i < positions.size(); i += kLongWords) {
-    const uint32_t word = tags[i / kLongWords];
-    state.agent_events.push_back(
-        {.id = join_words(ids[i], ids[i + 1]),
-         .tick = state.clocks.front().tick,
-         .kind = kind,
-         .x = from_bits(positions[i]),
-         .y = from_bits(positions[i + 1]),
-         .which = word >> kReportWhichShift,
-         .type = static_cast<AgentEvent::Type>(word & 3U),
-         .counter = static_cast<ActionCounter>(word >> kReportCounterShift & 0x3fU)});
-  }
-}
-
-void collect_births(EngineState& state, KindId kind, uint32_t count) {
-  if (count == 0 || !state.layout.options.watch.wants(kind, AgentEvent::Type::Born)) return;
-  const KindTable& kind_table = state.kinds[kind];
-  const KindLayout& own = state.layout.kinds[kind];
-  const Rows rows{kind_table.rows - count, kind_table.rows};
-  const std::vector<uint32_t> x = state.storage.download(own.columns[kX], rows);
-  const std::vector<uint32_t> y = state.storage.download(own.columns[kY], rows);
-  for (uint32_t i = 0; i < count; ++i) {
-    state.agent_events.push_back({kind_table.counters.front().next_id - count + i,
-                                  state.clocks.front().tick, kind, from_bits(x[i]),
-                                  from_bits(y[i])});
-  }
 }
 
 }  // namespace droves::kernels

@@ -144,6 +144,12 @@ static class Checks
             Expect(other.Hash(), sim.Hash());
             other.Load(Path.Combine(Path.GetDirectoryName(file), "yard.toml"));
             UsesTheMap(other);
+            other.Load(Path.Combine(Path.GetDirectoryName(file), "range.toml"));
+            other.Watch(null, EventTypes.Emitted);
+            other.Step(3);
+            Expect(other.TakeEvents().Select(e => $"{e.Kind},{e.Name},{e.OtherKind},{e.OtherX},{e.OtherY},{2 * e.Value}"),
+                "archer,aim,rat,15,10,0 archer,shot,rat,15,10,13 rat,fell,,0,0,0 " +
+                "archer,aim,bat,10,30,0 world,census,,0,0,2");
             other.Load("island");
             Terrain map = other.GetTerrain();
             Expect(map.Colors.Length, 3 * map.Columns * map.Rows);

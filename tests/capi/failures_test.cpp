@@ -151,6 +151,8 @@ TEST_F(Failures, NullPointers) {
   expect_nulls_refused(droves_play_inputs, "x", 1);
   expect_nulls_refused<0>(droves_watch, "cow", DROVES_BORN);
   expect_nulls_refused(droves_take_events, &events, &size);
+  const droves_emission* emissions = nullptr;
+  expect_nulls_refused(droves_emissions, &emissions, &size);
 
   for (const droves_column& bad : {droves_column{nullptr, x.data(), DROVES_FLOAT32},
                                    droves_column{"x", nullptr, DROVES_FLOAT32}}) {
@@ -215,7 +217,7 @@ TEST_F(Failures, BadValues) {
   expect_failure("left <= right", [&] { sim.find_in_box("cow", 1, 0, 0, 1); });
   expect_failure("there is no option 99", [&] { sim.set_option(99, 1); });
   expect_failure("from 0 to 4, not 5", [&] { sim.set_option(DROVES_OPTION_BACKEND, 5); });
-  expect_failure("no type of event", [&] { sim.watch("cow", 16); });
+  expect_failure("no type of event", [&] { sim.watch("cow", 32); });
   expect_failure("there is no list 0", [&] { sim.names(0); });
   expect_failure("the last that a world's clock can count", [&] { sim.step(UINT32_MAX); });
   expect_failure("bad input: <text>:2:", [&] { sim.load_text("\n[kinds"); });

@@ -20,7 +20,8 @@ std::vector<std::string> events_in_words(Sim& sim) {
   const std::map<uint32_t, std::string> types = {{DROVES_BORN, "born"},
                                                  {DROVES_DIED, "died"},
                                                  {DROVES_ACTION_BEGAN, "began"},
-                                                 {DROVES_ACTION_ENDED, "ended"}};
+                                                 {DROVES_ACTION_ENDED, "ended"},
+                                                 {DROVES_EMITTED, "emitted"}};
   std::vector<std::string> lines;
   for (const droves_event& event : sim.take_events()) {
     std::ostringstream line;
@@ -215,6 +216,32 @@ TEST_P(OnEachBackend, ReportsOnlyTheEventsThatAreWatchedFor) {
   sim.restore(sim.save());
   sim.step(1);
   EXPECT_THAT(events_in_words(sim), ElementsAre(testing::StartsWith("6 fly3 born")));
+}
+
+TEST_P(OnEachBackend, ReportsEmittedEventsAmongTheOthers) {
+  sim.load(data_file("range.toml").c_str());
+  EXPECT_THAT(sim.names(DROVES_LIST_EMITS),
+              testing::UnorderedElementsAre("aim", "shot", "fell", "census"));
+  sim.watch(nullptr, DROVES_EMITTED | DROVES_DIED);
+  sim.step(1);
+  sim.restore(sim.save());
+  sim.step(2);
+  EXPECT_THAT(events_in_words(sim),
+              ElementsAre("1 archer0 emitted shot/0 at 10,10", "1 rat0 emitted fell/0 at 15,10",
+                          "1 rat0 died archer.shoot/0 at 15,10", "2 archer0 emitted aim/0 at 10,10",
+                          "2 world0 emitted census/0 at 0,0"));
+  using testing::FieldsAre;
+  EXPECT_THAT(sim.emissions(), ElementsAre(FieldsAre(0, 0, 15, 10, 6.5, 2),
+                                           FieldsAre(1, DROVES_NOBODY, 0, 0, 0, DROVES_NO_KIND),
+                                           FieldsAre(3, 0, 10, 30, 0, 1),
+                                           FieldsAre(4, DROVES_NOBODY, 0, 0, 1, DROVES_NO_KIND)));
+
+  sim.load(data_file("range.toml").c_str());
+  sim.watch("world", DROVES_EMITTED);
+  sim.step(4);
+  EXPECT_THAT(events_in_words(sim), ElementsAre("2 world0 emitted census/0 at 0,0"));
+  EXPECT_THAT(sim.take_events(), IsEmpty());
+  EXPECT_THAT(sim.emissions(), IsEmpty());
 }
 
 TEST_P(OnEachBackend, GoesOnFromASnapshotAsItWouldHave) {

@@ -1,6 +1,6 @@
 """`run --activity`. Every figure is worked out by hand from its scenario."""
 
-from program import HOST_BACKENDS, ProgramTest
+from program import HOST_BACKENDS, ROOT, ProgramTest
 
 # A trip is three ticks on the way and two at the well, the first of them the tick of arrival.
 # Then the walker is put back, and rests through a cooldown of five.
@@ -114,3 +114,23 @@ class Activity(ProgramTest):
     def test_a_run_of_no_ticks_has_no_shares(self) -> None:
         counter = self.result("run counters.toml --ticks 0 --activity")["activity"]["counter"]
         self.assertEqual((counter["agent_ticks"], counter["actions"]["count"]["share"]), (0, 0))
+
+
+class Emitted(ProgramTest):
+    def test_each_kinds_and_the_worlds_are_counted(self) -> None:
+        self.write("range.toml", (ROOT / "tests/capi/data/range.toml").read_text())
+        none = dict.fromkeys(("aim", "shot", "fell", "census"), 0)
+        for backend in ("ref", "cpu", "cuda-on-host"):
+            activity = self.result(f"run range.toml --ticks 3 --activity --backend {backend}")
+            self.assertEqual(
+                {name: each["emitted"] for name, each in activity["activity"].items()},
+                {
+                    "archer": {**none, "aim": 2, "shot": 1},
+                    "bat": none,
+                    "rat": {**none, "fell": 1},
+                    "world": {**none, "census": 1},
+                },
+            )
+        text = self.droves("run range.toml --ticks 3 --activity")[0]
+        self.assertRegex(text, r"archer emitted +times\n +aim +2\n +shot +1\n")
+        self.assertRegex(text, r"the world emitted +times\n +census +1\n")

@@ -11,7 +11,7 @@
 namespace droves::test {
 namespace {
 
-EventMask everything(const Model& model) { return {std::vector<uint8_t>(model.kinds.size(), 0xf)}; }
+EventMask everything(const Model& model) { return Watched{0x1f}.mask_for(model); }
 
 std::vector<AgentEvent> events_by_agent(Engine& engine) {
   std::vector<AgentEvent> agent_events = engine.take_events();
@@ -194,6 +194,10 @@ TEST(Live, EventsAddUpToTheActivityCountsAndChangeNoResult) {
         ++births;
       } else if (agent_events.type == AgentEvent::Type::Died) {
         ++counts[index.deaths(agent_events.kind, agent_events.which)];
+      } else if (agent_events.type == AgentEvent::Type::Emitted) {
+        const KindId kind = agent_events.kind;
+        ++counts[index.emitted(kind == kNoKind ? std::nullopt : std::optional(kind),
+                               agent_events.which)];
       } else {
         ++counts[index.counter(agent_events.kind, agent_events.which, agent_events.counter)];
         seen.insert(agent_events.counter);

@@ -112,6 +112,7 @@ class FaultyEngine : public Engine {
   void set_memory_budget(uint64_t bytes) override { sound_->set_memory_budget(bytes); }
   void watch(const EventMask& wanted) override { sound_->watch(wanted); }
   std::vector<AgentEvent> take_events() override { return sound_->take_events(); }
+  std::vector<BirthRecord> take_births() override { return sound_->take_births(); }
   const Table& table(uint32_t world, uint32_t index) override {
     return sound_->table(world, index);
   }

@@ -151,15 +151,29 @@ Variant get_terrain(Sim& sim, Arguments& /*given*/) {
                               {"colors", bytes(terrain.colors, 3 * tiles)}});
 }
 
-Variant event_of(const droves_event& event) {
-  return Variant::dictionary({{"type", whole(event.type)},
-                              {"tick", whole(event.tick)},
-                              {"kind", Variant::text(event.kind)},
-                              {"id", whole(event.id)},
-                              {"x", Variant::real(event.x)},
-                              {"y", Variant::real(event.y)},
-                              {"name", Variant::text(event.name)},
-                              {"outcome", whole(event.outcome)}});
+Variant take_events(Sim& sim, Arguments& /*given*/) {
+  const std::vector<droves_event> events = sim.take_events();
+  const std::vector<droves_emission> emissions = sim.emissions();
+  const std::vector<std::string> kinds = sim.names(DROVES_LIST_KINDS);
+  size_t next = 0;
+  return array_of(events, [&](const droves_event& event) {
+    std::vector<std::pair<const char*, Variant>> members = {
+        {"type", whole(event.type)},         {"tick", whole(event.tick)},
+        {"kind", Variant::text(event.kind)}, {"id", whole(event.id)},
+        {"x", Variant::real(event.x)},       {"y", Variant::real(event.y)},
+        {"name", Variant::text(event.name)}, {"outcome", whole(event.outcome)}};
+    if (event.type == DROVES_EMITTED) {
+      const droves_emission& rest = emissions[next++];
+      const bool has_other = rest.other_kind_index != DROVES_NO_KIND;
+      members.emplace_back("other_kind",
+                           Variant::text(has_other ? kinds[rest.other_kind_index] : ""));
+      members.emplace_back("other_id", whole(rest.other_id));
+      members.emplace_back("other_x", Variant::real(rest.other_x));
+      members.emplace_back("other_y", Variant::real(rest.other_y));
+      members.emplace_back("value", Variant::real(rest.value));
+    }
+    return Variant::dictionary(members);
+  });
 }
 
 Variant get_hash(Sim& sim, Arguments& /*given*/) {
@@ -225,7 +239,7 @@ constexpr Entry kMethods[] = {
     {"play_inputs", act([](Sim& s, Arguments& a) { s.play_inputs(a.bytes(0)); })},
 
     {"watch", act([](Sim& s, Arguments& a) { s.watch(a.has(0) ? a.text(0) : nullptr, static_cast<uint32_t>(a.whole(1))); })},
-    {"take_events", [](Sim& s, Arguments&) { return array_of(s.take_events(), event_of); }},
+    {"take_events", take_events},
 };
 // clang-format on
 

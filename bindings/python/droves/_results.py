@@ -36,9 +36,10 @@ class Result:
 
 
 class Activity:
-    """How agents spent their time, why their actions failed, and what they died of."""
+    """How agents spent their time, why their actions failed, and what they died of and emitted."""
 
-    def __init__(self, kinds: Mapping[str, Any]) -> None:
+    def __init__(self, report: Mapping[str, Any]) -> None:
+        kinds = {kind: each for kind, each in report.items() if kind != "world"}
         actions = [
             {"kind": kind, "action": name, **counts, "failed": sum(counts["failed"].values())}
             for kind, each in kinds.items()
@@ -68,6 +69,15 @@ class Activity:
         self.deaths = table(deaths, ["kind", "cause"], ["times"])
         """A row for each cause of which a kind died."""
 
+        emitted = [
+            (kind, name, times)
+            for kind, each in report.items()
+            for name, times in each["emitted"].items()
+            if times
+        ]
+        self.emitted = table(emitted, ["kind", "name"], ["times"])
+        """A row for each event that a kind, or "world", emitted."""
+
         idle = [{"kind": kind, **each} for kind, each in kinds.items() if each["actions"]]
         self.idle = table(idle, ["kind"], ["agent_ticks", "idle_ticks", "idle_share"])
         """A row for each kind that has actions."""
@@ -84,7 +94,7 @@ class Activity:
         return "".join(parts) + paragraphs(self.diagnosis)
 
     def _filled(self) -> dict[str, pd.DataFrame]:
-        names = ("actions", "idle", "failures", "deaths")
+        names = ("actions", "idle", "failures", "deaths", "emitted")
         return {name: getattr(self, name) for name in names if len(getattr(self, name))}
 
 

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 # As droves.h numbers them.
 BACKEND, THREADS, MEMORY_LIMIT, RECORD_INPUTS, KEEP_HISTORY = range(1, 6)
-KINDS, PARAMS, VARS, METRICS, CAUSES, COLUMNS, ACTIONS = range(1, 8)
+KINDS, PARAMS, VARS, METRICS, CAUSES, COLUMNS, ACTIONS, EMITS = range(1, 9)
 TEXT, JSON = range(2)
-EventType = Literal["born", "died", "began", "ended"]
+EventType = Literal["born", "died", "began", "ended", "emitted"]
 EVENT_BITS = {name: 1 << index for index, name in enumerate(get_args(EventType))}
 OUTCOMES = (
     *("finished", "interrupted", "no_target", "when", "keep"),
@@ -336,32 +336,59 @@ class Simulation:
     def watch(
         self, kind: str | None = None, types: EventType | Iterable[EventType] = ("born", "died")
     ) -> None:
-        """From now on, keeps these events of one kind, or of all, for `take_events`."""
+        """From now on, keeps these events of one kind, of "world" or of all, for `take_events`."""
         wanted = {*given.one_or_many(types)}
         if unknown := wanted - EVENT_BITS.keys():
             raise InputError(f"{unknown.pop()!r} is not one of {', '.join(EVENT_BITS)}")
         self._handle.watch(kind, sum(EVENT_BITS[name] for name in wanted))
 
     def take_events(self) -> pd.DataFrame:
-        """Those since the last call. `name` is the cause of a death, or the action."""
+        """Those since the last call. `name` is the cause of death, the action or the emitted name.
+
+        If the scenario emits events, the table also has their other agents and their values.
+        """
         events = {key: _tables.array_of(each) for key, each in self._handle.take_events().items()}
-        kinds, types = self.kinds, events["type"]
-        # One list has every name: that of a birth, the causes of death, and each kind's actions.
-        lists = [[""], self._handle.names(CAUSES, None), *map(self.actions, kinds)]
+        kinds, types, emits = self.kinds, events["type"], self._handle.names(EMITS, None)
+        kind = np.minimum(events["kind"], len(kinds))
+        is_emitted = types == EVENT_BITS["emitted"]
+        # One list has every name: a birth's, the causes, the emitted ones and each kind's actions.
+        lists = [[""], self._handle.names(CAUSES, None), emits, *map(self.actions, kinds)]
         names = np.array([name for each in lists for name in each], dtype=object)
-        first_actions = np.cumsum([len(each) for each in lists])[1:]
-        first = np.where(types == EVENT_BITS["died"], 1, first_actions[events["kind"]])
+        firsts = np.cumsum([0, *map(len, lists)])
+        which_list = np.select(
+            [types == EVENT_BITS["born"], types == EVENT_BITS["died"], is_emitted],
+            [0, 1, 2],
+            3 + kind,
+        )
         table = {
             "tick": events["tick"].astype(np.int64),
             "type": _tables.labelled(np.log2(types), list(EVENT_BITS)),
-            "kind": np.array(kinds, dtype=object)[events["kind"]],
+            "kind": np.array([*kinds, "world"], dtype=object)[kind],
             "id": events["id"],
             "x": events["x"],
             "y": events["y"],
-            "name": names[np.where(types == EVENT_BITS["born"], 0, first + events["name"])],
+            "name": names[firsts[which_list] + events["name"]],
             "outcome": _tables.labelled(events["outcome"].astype(np.int64) - 1, OUTCOMES),
         }
-        return _tables.frame_of(table)
+        return _tables.frame_of(table | self._emitted_columns(is_emitted) if emits else table)
+
+    def _emitted_columns(self, is_emitted: NDArray[np.bool_]) -> dict[str, Any]:
+        emissions = self._handle.emissions()
+
+        def spread(name: str, missing: np.generic) -> NDArray[Any]:
+            values = np.full(len(is_emitted), missing)
+            values[is_emitted] = _tables.array_of(emissions[name])
+            return values
+
+        ids = _tables.linked(spread("other_id", np.uint64(2**64 - 1)))
+        nothing = np.float32("nan")
+        return {
+            "other_kind": _tables.labelled(spread("other_kind", np.int64(-1)), self.kinds),
+            "other_id": ids,
+            "other_x": np.where(ids.isna(), nothing, spread("other_x", nothing)),
+            "other_y": np.where(ids.isna(), nothing, spread("other_y", nothing)),
+            "value": spread("value", nothing),
+        }
 
     # Saving
 

@@ -110,6 +110,14 @@ void bind_running(py::class_<Handle>& type) {
            }));
 }
 
+/// One member of each item.
+template <class Item, class Value>
+Column members_of(Name dtype, std::span<const Item> items, Value Item::* member) {
+  std::vector<Value> values(items.size());
+  std::ranges::transform(items, values.begin(), member);
+  return column_of<Value>(dtype, values);
+}
+
 void bind_reading(py::class_<Handle>& type) {
   type.def("world", method(+[](Handle& sim) { return sim.world(); }));
   type.def("row", method(+[](Handle& sim) { return sim.row(); }));
@@ -143,23 +151,27 @@ void bind_reading(py::class_<Handle>& type) {
              return column_of<char>("uint8", std::string_view(sim.get<Name>(droves_take_warnings)));
            }));
   type.def("watch", method(droves_watch));
-  type.def(
-      "take_events", method(+[](Handle& sim) {
-        const std::span<const droves_event> events = sim.list<droves_event>(droves_take_events);
-        const auto column = [&]<class Value>(Name dtype, Value droves_event::* member) {
-          std::vector<Value> values(events.size());
-          std::ranges::transform(events, values.begin(), member);
-          return column_of<Value>(dtype, values);
-        };
-        return std::map<std::string, Column>{{"tick", column("uint32", &droves_event::tick)},
-                                             {"type", column("uint32", &droves_event::type)},
-                                             {"kind", column("uint32", &droves_event::kind_index)},
-                                             {"id", column("uint64", &droves_event::id)},
-                                             {"x", column("float32", &droves_event::x)},
-                                             {"y", column("float32", &droves_event::y)},
-                                             {"name", column("uint32", &droves_event::name_index)},
-                                             {"outcome", column("uint32", &droves_event::outcome)}};
-      }));
+  type.def("take_events", method(+[](Handle& sim) {
+             const auto all = sim.list<droves_event>(droves_take_events);
+             return std::map<std::string, Column>{
+                 {"tick", members_of("uint32", all, &droves_event::tick)},
+                 {"type", members_of("uint32", all, &droves_event::type)},
+                 {"kind", members_of("uint32", all, &droves_event::kind_index)},
+                 {"id", members_of("uint64", all, &droves_event::id)},
+                 {"x", members_of("float32", all, &droves_event::x)},
+                 {"y", members_of("float32", all, &droves_event::y)},
+                 {"name", members_of("uint32", all, &droves_event::name_index)},
+                 {"outcome", members_of("uint32", all, &droves_event::outcome)}};
+           }));
+  type.def("emissions", method(+[](Handle& sim) {
+             const auto all = sim.list<droves_emission>(droves_emissions);
+             return std::map<std::string, Column>{
+                 {"other_kind", members_of("uint32", all, &droves_emission::other_kind_index)},
+                 {"other_id", members_of("uint64", all, &droves_emission::other_id)},
+                 {"other_x", members_of("float32", all, &droves_emission::other_x)},
+                 {"other_y", members_of("float32", all, &droves_emission::other_y)},
+                 {"value", members_of("float32", all, &droves_emission::value)}};
+           }));
 }
 
 void bind_maps(py::class_<Handle>& type) {

@@ -286,14 +286,21 @@ std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& com
 }
 
 std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of) {
-  if (is_bare_name(value) && value.name.text == "none" && agents_in(lowering, value).empty())
-    return Linked{};
-  const AgentRefs agents = require_agents(lowering, value);
-  if (agents.empty() || of == kUnknownKind) return std::nullopt;
+  const std::optional<AgentRefs> named = agents_or_none(lowering, value);
+  if (named && named->empty()) return Linked{};
+  if (!named || of == kUnknownKind) return std::nullopt;
+  const AgentRefs& agents = *named;
   const auto fitting = std::ranges::find(agents, of, &AgentRef::kind);
   if (fitting != agents.end()) return Linked{fitting->subject};
   return refuse(lowering, value.offset, "this must be a '{}', and is a {}",
                 lowering.context.symbols.kinds[of].name, kinds_text(lowering.context, agents));
+}
+
+std::optional<AgentRefs> agents_or_none(const Lowering& lowering, const Syntax& value) {
+  if (is_bare_name(value) && value.name.text == "none" && agents_in(lowering, value).empty())
+    return AgentRefs{};
+  AgentRefs agents = require_agents(lowering, value);
+  return agents.empty() ? std::nullopt : std::optional(std::move(agents));
 }
 
 ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,

@@ -99,6 +99,8 @@ void compile_links(Context& context, KindId kind);
 
 /// Empty unless this is an `==` or `!=` of agents. A sense beside a number is a number.
 std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& comparison);
+/// The agent that the value names, of any kind, or no agent for `none`. Empty after an error.
+std::optional<AgentRefs> agents_or_none(const Lowering& lowering, const Syntax& value);
 /// The agent of this kind that the value names, or `none`. Empty after an error.
 std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of);
 

@@ -198,8 +198,8 @@ class SequenceGuard {
     const auto look = [&](const Statement& each) {
       const bool is_read = std::ranges::any_of(
           read, [&](uint32_t slot) { return slot >= each.index && slot < each.index + each.span; });
-      might = might ||
-              (each.type == Statement::Type::Assign ? is_read : each.type != Statement::Type::When);
+      if (each.type == Statement::Type::When || each.type == Statement::Type::Emit) return;
+      might = might || each.type != Statement::Type::Assign || is_read;
     };
     for (const Action* step : earlier_) {
       for (const Statements* list : {&step->claim, &step->begin, &step->during, &step->finish})

@@ -1,7 +1,9 @@
 // Compiles the rules of a kind or of the world.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/keys.h"
@@ -9,10 +11,24 @@
 namespace droves::loader {
 namespace {
 
-/// The same whether a lone statement is in a list or not, and however it is spaced.
+std::string without_spaces(std::string text) {
+  std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
+  return text;
+}
+
+/// An `emit`, or a block of nothing else.
+bool only_emits(const Value& item) {
+  if (item.type != Value::Type::Table) return without_spaces(item.text).starts_with("emit(");
+  const auto body = one_or_many(find(item, "do"));
+  return !body.empty() && std::ranges::all_of(body, only_emits);
+}
+
+/// The same whether a lone statement is in a list or not, however it is spaced, and whatever it
+/// emits.
 std::string text_of(const Value* value) {
   std::string text;
   for (const Value& item : one_or_many(value)) {
+    if (only_emits(item)) continue;
     if (item.type == Value::Type::Table) {
       text += fmt::format("{{{}:{}}}", text_of(find(item, "when")), text_of(find(item, "do")));
     } else {
@@ -20,8 +36,7 @@ std::string text_of(const Value* value) {
     }
     text += ';';
   }
-  std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
-  return text;
+  return without_spaces(std::move(text));
 }
 
 /// The key of a rule's random streams, so that no other rule can change its draws.

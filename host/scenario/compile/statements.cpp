@@ -141,6 +141,7 @@ constexpr auto kStatementFunctions = std::to_array<StatementFunction>({
     {"end_day", lower_end_day},
     {"step", lower_own_step},
     {"jump", lower_jump},
+    {"emit", lower_emit},
 });
 
 std::optional<Statement> lower_statement_call(const Lowering& lowering, const Syntax& call) {

@@ -35,6 +35,9 @@ Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Ass
 /// The `KEY = e` arguments of `spawn` or `breed`.
 void lower_arguments(const Lowering& caller, std::span<const Syntax> args, Statement& statement);
 
+/// A call of `emit`. Empty after an error.
+std::optional<Statement> lower_emit(const Lowering& lowering, const Syntax& call);
+
 /// Compiles the `rules` in the owner's table. With no `kind`, the owner is the world.
 std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optional<KindId> kind);
 

@@ -180,6 +180,7 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
 
   /// Statements that link the agent to one of this kind, for which `name` stands.
   void add_link_statements(Grammar& grammar, const std::string& name, const KindSpec& of) const {
+    grammar.add("witness", {name}, 2);
     if (!spec_.has_links) return;
     if (is_of(of, spec_.name))
       grammar.add("claim", {"mate = " + name}, 3).add("deed", {"conceive(" + name + ")"}, 2);

@@ -216,6 +216,10 @@ void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpec
   add_spawns(grammar, kinds, &spec);
   grammar.add("deed", {"$change"}, 6).add("deed", {"$world_var @{=|+=|-=} $value"}, 2);
   grammar.add("birth", {"$spawn"});
+  grammar.add("witness", {"@{none|self}"})
+      .add("deed", {"emit('@{ping|pong}'@{|, $witness|, $witness, $value})"});
+  if (spec.has_links) grammar.add("witness", {"@{$linked|$linked|mate.pal}"});
+  if (spec.has_moss) grammar.add("witness", {"moss"});
   if (spec.has_moss) grammar.add("deed", {"@{step(moss)|step(moss, 8)|moss.v0 = $value}"});
   if (spec.occupies_moss) grammar.add("deed", {"jump()"}, 2);
   if (spec.is_open) {
@@ -241,7 +245,7 @@ void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpec
 void add_world_statements(Grammar& grammar, const KindSpecs& kinds) {
   add_spawns(grammar, kinds, nullptr);
   grammar.add("deed", {"@{$world_var|$bare_var} @{=|=|+=|-=|*=} $value"}, 4)
-      .add("deed", {"$spawn"});
+      .add("deed", {"$spawn", "emit('@{ping|news}'@{|, none, $value})"});
   add_lists(grammar, "deed");
 }
 
