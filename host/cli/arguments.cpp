@@ -62,6 +62,8 @@ void add_run_flags(Flags& flags, RunOptions& options, Text every_help) {
   flags.file("--csv", options.csv, "Write the counts and metrics, a row for each day");
   flags.file("--director-log", options.director_log,
              "Write what each director found and did each day, as CSV");
+  flags.file("--lineage", options.lineage,
+             "Write every birth and death, as CSV. --report then draws family trees");
   flags.whole("--every", options.every, 1, limits::kTicks, every_help);
   flags.repeated("--dump", "KIND=FILE", "Write a kind's agents at the end, as CSV",
                  [&](Text text) { options.dumps.push_back(parse_dump(text)); });

@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kCheckpointSignature = "droves checkpoint 1\n";
 constexpr const char* kRecordName = "progress";
-constexpr std::array kLogNames = {"rows.csv", "directors.csv", "report.rows"};
+constexpr std::array kLogNames = {"rows.csv", "directors.csv", "report.rows", "lineage.csv",
+                                  "report.lineage"};
 
 constexpr double kSecondsBetweenCheckpoints = 10;
 /// So that saving a large world takes no more than a fiftieth of the run.
@@ -39,6 +40,7 @@ uint32_t command_fingerprint(const RunOptions& options, const InitialState& init
   out(setup.length.amount, options.every.value_or(0), setup.length.unit == Length::Unit::Days,
       setup.simulation.strict, options.activity, options.csv.has_value(),
       options.director_log.has_value(), options.report.has_value());
+  if (options.lineage) out(true);
   out.flush();
   return static_cast<uint32_t>(hasher.value());
 }
@@ -118,7 +120,8 @@ Checkpoint::Record Checkpoint::read_record() const {
   bytes.remove_prefix(sizeof checksum);
   if (hash_bytes(bytes) != checksum) refuse_as_damaged();
   auto record = from_bytes<Record>(bytes);
-  if (record.initial_states.empty() || record.logs.size() != kLogCount) refuse_as_damaged();
+  if (record.initial_states.empty() || record.logs.size() > kLogCount) refuse_as_damaged();
+  record.logs.resize(kLogCount, {0, Hasher().value()});  // One that it does not list is empty.
   return record;
 }
 

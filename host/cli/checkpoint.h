@@ -25,7 +25,7 @@ namespace droves::cli {
 class Checkpoint {
  public:
   /// The outputs that grow with the run.
-  enum class Log : uint8_t { Rows, Directors, Report };
+  enum class Log : uint8_t { Rows, Directors, Report, Lineage, Kinships };
 
   /// Loads the checkpoint that this command left earlier, if there is one. `commands` are those
   /// that the run begins with, and the folder is named after `stem`. Throws an InputError if the
@@ -57,7 +57,7 @@ class Checkpoint {
   void remove();
 
  private:
-  static constexpr size_t kLogCount = 3;
+  static constexpr size_t kLogCount = 5;
 
   /// The file `progress`, whose renaming completes a checkpoint.
   struct Record {

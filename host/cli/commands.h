@@ -47,6 +47,7 @@ struct RunOptions {
   bool activity = false;  ///< Count what agents do, and report on it.
   std::optional<std::string> csv;
   std::optional<std::string> director_log;
+  std::optional<std::string> lineage;
   std::optional<uint64_t> every;  ///< Ticks between rows. Empty for a row each day.
   std::vector<DumpRequest> dumps;
   std::optional<std::string> save;

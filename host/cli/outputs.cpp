@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "host/format/text.h"
 #include "host/sim/tables.h"
@@ -42,17 +43,48 @@ RunOutputs::RunOutputs(const RunOptions& options, const InitialState& initial)
       throw InputError({options.setup.scenario}, "--director-log: it has no [director.NAME]");
     director_log_ = &files_.open("--director-log", *options.director_log);
   }
+  lineage_file_ = files_.open_if("--lineage", options.lineage);
 }
 
 void RunOutputs::begin(Simulation& simulation, Checkpoint& checkpoint) {
   checkpoint_ = &checkpoint;
   begin_table(csv_, Checkpoint::Log::Rows, metrics_header(*scenario_.model));
   begin_table(director_log_, Checkpoint::Log::Directors, bands_header());
-  if (report_ == nullptr) return;
-  report::RunReport& page = page_.emplace(scenario_, simulation, every_);
-  std::string rows;
-  checkpoint.replay(Checkpoint::Log::Report,
-                    [&](std::string_view bytes) { page.restore(rows.append(bytes)); });
+  if (report_ != nullptr) {
+    report::RunReport& page = page_.emplace(scenario_, simulation, every_);
+    std::string rows;
+    checkpoint.replay(Checkpoint::Log::Report,
+                      [&](std::string_view bytes) { page.restore(rows.append(bytes)); });
+  }
+  if (lineage_file_ != nullptr) begin_lineage(simulation);
+}
+
+void RunOutputs::begin_lineage(Simulation& simulation) {
+  Lineage& lineage =
+      lineage_.emplace(simulation, [this](std::string_view line, const Kinship& row) {
+        checkpoint_->append(Checkpoint::Log::Lineage, line);
+        lineage_file_->write(line);
+        if (!page_) return;
+        checkpoint_->append(Checkpoint::Log::Kinships,
+                            {reinterpret_cast<const char*>(&row), sizeof row});
+        page_->add(row);
+      });
+  begin_table(lineage_file_, Checkpoint::Log::Lineage, lineage.header());
+  if (page_) {
+    report::RunReport& page = *page_;
+    page.begin_lineage(checkpoint_->first_clock().tick);
+    std::string rows;
+    checkpoint_->replay(Checkpoint::Log::Kinships, [&](std::string_view bytes) {
+      rows += bytes;
+      size_t used = 0;
+      for (Kinship row; used + sizeof row <= rows.size(); used += sizeof row) {
+        std::memcpy(&row, &rows[used], sizeof row);
+        page.add(row);
+      }
+      rows.erase(0, used);
+    });
+  }
+  if (!checkpoint_->is_resumed()) lineage.write_living();
 }
 
 void RunOutputs::begin_table(OutputFile* table, Checkpoint::Log log, std::string_view header) {
@@ -73,6 +105,12 @@ void RunOutputs::add(const MetricRow& row) {
   extend_table(*csv_, Checkpoint::Log::Rows, metrics_line(*scenario_.model, row));
 }
 
+void RunOutputs::after_tick() {
+  if (!lineage_) return;
+  lineage_->write_tick();
+  if (lineage_file_->is_stream()) lineage_file_->flush();
+}
+
 void RunOutputs::after_tick_without_row() {
   if (page_) checkpoint_->append(Checkpoint::Log::Report, page_->look_between_rows());
 }
@@ -89,6 +127,10 @@ void RunOutputs::keep_rows() {
   if (director_log_ != nullptr) director_log_->commit();
 }
 
+void RunOutputs::keep_lineage() {
+  if (lineage_file_ != nullptr) lineage_file_->commit();
+}
+
 // The snapshot goes first, so that the world is safe even if the disk then fills.
 void RunOutputs::finish(Simulation& simulation) {
   if (save_ != nullptr) {
@@ -96,6 +138,7 @@ void RunOutputs::finish(Simulation& simulation) {
     save_->commit();
   }
   keep_rows();
+  keep_lineage();
   for (const auto& [kind, file] : dumps_) {
     write_agents(simulation, kind, sink_for(*file));
     file->commit();

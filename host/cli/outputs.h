@@ -22,10 +22,12 @@ class RunOutputs {
   /// holds, and all that they gain is appended to it too.
   void begin(Simulation& simulation, Checkpoint& checkpoint);
   void add(const MetricRow& row);
+  void after_tick();
   void after_tick_without_row();
   void after_dusk(Simulation& simulation);
   /// Gives the tables that grow with the run their names.
   void keep_rows();
+  void keep_lineage();
   /// Writes the snapshot, the dumps and the report, and gives each file its name.
   void finish(Simulation& simulation);
 
@@ -35,6 +37,7 @@ class RunOutputs {
  private:
   void begin_table(OutputFile* table, Checkpoint::Log log, std::string_view header);
   void extend_table(OutputFile& table, Checkpoint::Log log, std::string_view lines);
+  void begin_lineage(Simulation& simulation);
 
   Scenario scenario_;
   std::optional<uint64_t> every_;
@@ -45,6 +48,8 @@ class RunOutputs {
   OutputFile* save_ = nullptr;
   OutputFile* csv_ = nullptr;
   OutputFile* director_log_ = nullptr;
+  OutputFile* lineage_file_ = nullptr;
+  std::optional<Lineage> lineage_;
   std::vector<std::pair<KindId, OutputFile*>> dumps_;
 };
 

@@ -40,6 +40,7 @@ class Runner {
     while (!finish.reached(clock) && !interrupted()) {
       keeping_rows([&] { simulation_.step(); });
       clock = simulation_.clock();
+      outputs_.after_tick();
       row_taken = is_row_due(clock, every_);
       if (row_taken) take_row();
       if (!row_taken) outputs_.after_tick_without_row();
@@ -70,6 +71,7 @@ class Runner {
       return work();
     } catch (...) {
       if (has_rows_) outputs_.keep_rows();
+      outputs_.keep_lineage();
       throw;
     }
   }
@@ -125,6 +127,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
   SimulationOptions settings = setup.simulation;
   settings.memory_budget = settings.settled_budget();
   if (options.activity) settings.activity_counts.emplace();
+  if (options.lineage) settings.watched = kLineageEvents;
 
   InitialState initial =
       open_initial_state(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);

@@ -104,6 +104,10 @@ class Page {
   void table(const TextTable& rows, std::string_view alignment, const TableStyle& style = {});
   void chart(const Chart& chart);
   void heat_map(const HeatMap& map);
+  /// Across the whole page. The caller has escaped all text in it.
+  void drawing(const std::string& svg) {
+    block("<figure class=\"drawing\">" + svg + "</figure>\n");
+  }
 
   std::string html() const;
 

@@ -8,6 +8,7 @@
 
 #include "host/format/text.h"
 #include "host/inspect/trend.h"
+#include "host/report/family_trees.h"
 #include "host/report/figures.h"
 #include "host/report/verdicts.h"
 #include "host/save/codec.h"
@@ -46,6 +47,16 @@ std::string RunReport::add(const MetricRow& row) {
   const FloatMode mode;
   note_not_finite(simulation_.engine().warnings(0));
   return look(row, lab::ExpectationChecker::Moment::Row);
+}
+
+void RunReport::begin_lineage(uint32_t tick) {
+  std::vector<FamilyTree>& trees = trees_.emplace();
+  for (const std::vector<KindId>& kinds : species_of(*scenario_.model))
+    trees.emplace_back(kinds, tick);
+}
+
+void RunReport::add(const Kinship& row) {
+  for (FamilyTree& tree : trees_.value()) tree.add(row);
 }
 
 std::string RunReport::look_between_rows() {
@@ -139,6 +150,7 @@ std::string RunReport::html() {
   lab::NamedHistory named = {"", lab::History(every_.has_value())};
   named.history.add({.series = sketch_.closed_buckets()});
   add_histories(page, scenario_, {&named, 1}, simulation_.setup().params);
+  if (trees_) add_family_trees(page, *trees_, simulation_);
   page.section("At the end");
   const TextTable ends = ending_table(model, last_);
   page.table(ends, std::string(ends[0].size(), '>'));

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "host/inspect/family_tree.h"
 #include "host/lab/expectation_checker.h"
 #include "host/sim/simulation.h"
 
@@ -20,6 +21,9 @@ class RunReport {
   std::string look_between_rows();
   /// Takes the rows of an earlier process, as far as they are whole, off the front of `bytes`.
   void restore(std::string& bytes);
+  /// Has it draw family trees, of a lineage that began on this tick.
+  void begin_lineage(uint32_t tick);
+  void add(const Kinship& row);
   /// Needs at least one row.
   std::string html();
 
@@ -38,6 +42,7 @@ class RunReport {
   SampledRows sketch_;
   MetricRow last_;
   std::unique_ptr<Engine> callbacks_;
+  std::optional<std::vector<FamilyTree>> trees_;
 };
 
 }  // namespace droves::report

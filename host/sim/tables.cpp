@@ -67,10 +67,7 @@ class AgentTable {
  private:
   size_t first_field(Field::Role role) const { return field_for(fields_, role); }
 
-  std::string cell(ListId list, DoubleFloat value) const {
-    const std::string text = value_text(model_, list, to_double(value));
-    return list && text != exact_text(to_double(value)) ? csv_text(text) : text;
-  }
+  std::string cell(ListId list, DoubleFloat value) const { return value_cell(model_, list, value); }
 
   AgentColumn slot(uint32_t index) const {
     const size_t low = field_for(fields_, Field::Role::SlotLow, index);
@@ -127,6 +124,11 @@ bool is_float64(const Model& model, const Metric& metric) {
 }
 
 }  // namespace
+
+std::string value_cell(const Model& model, ListId list, DoubleFloat value) {
+  const std::string text = value_text(model, list, to_double(value));
+  return list && text != exact_text(to_double(value)) ? csv_text(text) : text;
+}
 
 std::string metric_text(const Model& model, size_t metric, double value) {
   return is_float64(model, model.metrics[metric]) ? number_text(value) : exact_text(value);

@@ -9,6 +9,9 @@
 
 namespace droves {
 
+/// An agent's value as a cell: a label's name, or else the number.
+std::string value_cell(const Model& model, ListId list, DoubleFloat value);
+
 /// A metric's value in the shortest form for its own precision, which is float32 for most.
 std::string metric_text(const Model& model, size_t metric, double value);
 

@@ -1,6 +1,6 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
-droves_test(lab_tests droves_lab)
+droves_test(lab_tests droves_lab droves_inspect)
 
 set(suites test sweep search incidents resuming report)
 if(TARGET droves-mpi)

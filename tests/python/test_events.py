@@ -1,4 +1,4 @@
-"""A scenario's own events, against values worked by hand."""
+"""A scenario's own events, against values worked by hand, and a run's lineage."""
 
 import droves
 from program import ROOT, ProgramTest
@@ -31,5 +31,19 @@ class Emitted(ProgramTest):
         assert activity
         self.assertEqual(
             activity.emitted["times"].to_dict(),
-            {("archer", "aim"): 2, ("archer", "shot"): 1, ("rat", "fell"): 1, ("world", "census"): 1},
+            {
+                ("archer", "aim"): 2,
+                ("archer", "shot"): 1,
+                ("rat", "fell"): 1,
+                ("world", "census"): 1,
+            },
         )
+
+
+class Lineage(ProgramTest):
+    def test_it_is_the_commands(self) -> None:
+        self.droves("run natural_selection --days 3 --lineage a.csv")
+        folder = self.folder
+        droves.run("natural_selection", days=3, lineage=folder / "b.csv", report=folder / "r.html")
+        self.assertEqual(self.read("b.csv"), self.read("a.csv"))
+        self.assertIn("Family tree of blob", self.read("r.html"))

@@ -59,17 +59,23 @@ Searched = str | Iterable[str] | Mapping[str, Range] | None
 
 
 def run(
-    scenario: given.Path, *, activity: bool = False, **options: Unpack[RunOptions]
+    scenario: given.Path,
+    *,
+    activity: bool = False,
+    lineage: given.Path | None = None,
+    **options: Unpack[RunOptions],
 ) -> RunResult:
     """Runs one world, for 100 days by default, as `droves run` does.
 
     With `activity`, the result also says how agents spent their time, why their actions failed and
-    what they died of. The options are `seed`, `params`, `days`, `ticks`, `every`, `strict`,
-    `report`, `backend`, `threads`, `memory_mb` and `progress`.
+    what they died of. `lineage` is a CSV file to write every birth and death to. The options are
+    `seed`, `params`, `days`, `ticks`, `every`, `strict`, `report`, `backend`, `threads`,
+    `memory_mb` and `progress`.
     """
     if "max_agents" in options:
         raise TypeError("max_agents is for many runs. For one, memory_mb sets the limit")
-    return RunResult(call(_native.run, scenario, options, activity=bool(activity)))
+    file = maybe_path("lineage", lineage)
+    return RunResult(call(_native.run, scenario, options, activity=bool(activity), lineage=file))
 
 
 def test(

@@ -58,6 +58,18 @@ void write_whole(OutputFile& file, std::string_view text) {
   file.commit();
 }
 
+Lineage begin_lineage(Simulation& simulation, OutputFile& file,
+                      std::optional<report::RunReport>& page) {
+  if (page) page->begin_lineage(simulation.clock().tick);
+  Lineage lineage(simulation, [&](std::string_view line, const Kinship& row) {
+    file.write(line);
+    if (page) page->add(row);
+  });
+  file.write(lineage.header());
+  lineage.write_living();
+  return lineage;
+}
+
 /// A study, with its output files and the response that it fills in.
 struct StudyCall {
   explicit StudyCall(const Request& request)
@@ -92,6 +104,7 @@ Response run(const Request& request) {
   SimulationOptions settings = request.simulation;
   settings.memory_budget = settings.settled_budget();
   if (request.activity) settings.activity_counts.emplace();
+  if (request.lineage) settings.watched = kLineageEvents;
   InitialState initial = open_initial_state(options.scenario, options.first_seed, options.overrides,
                                             *settings.memory_budget);
   Response response;
@@ -100,6 +113,7 @@ Response run(const Request& request) {
   report::OutputSet files;
   files.protect_inputs(options.scenario, initial.scenario);
   OutputFile* file = files.open_if("report", request.report);
+  OutputFile* lineage_file = files.open_if("lineage", request.lineage);
   const Length length = options.length.value();
   const StopCondition finish(initial.clock(), length);
 
@@ -107,6 +121,8 @@ Response run(const Request& request) {
   report::RunSummary summary(simulation);
   std::optional<report::RunReport> page;
   if (file != nullptr) page.emplace(simulation.scenario(), simulation, options.every);
+  std::optional<Lineage> lineage;
+  if (lineage_file != nullptr) lineage.emplace(begin_lineage(simulation, *lineage_file, page));
   const auto take_row = [&] {
     const MetricRow row = simulation.row();
     add_row(response, &row);
@@ -118,6 +134,7 @@ Response run(const Request& request) {
   bool has_row = false;
   while (!finish.reached(simulation.clock())) {
     simulation.step();
+    if (lineage) lineage->write_tick();
     has_row = is_row_due(simulation.clock(), options.every.value_or(0));
     if (has_row) take_row();
     if (!has_row && page) page->look_between_rows();
@@ -131,6 +148,7 @@ Response run(const Request& request) {
   request.on_progress(static_cast<double>(length.amount), length.amount);
   add_warnings(response, simulation.take_warnings());
 
+  if (lineage) lineage_file->commit();
   if (page) write_whole(*file, page->html());
   Json json = summary.json();
   response.text = summary.text(false);

@@ -21,7 +21,7 @@ struct Request {
   bool series = false;  ///< Every row of a sweep's runs, in place of the last.
   bool activity = false;
   uint64_t tries = 0;
-  std::optional<std::string> report, junit, out;
+  std::optional<std::string> report, junit, out, lineage;
   /// It is told how much is done and how much there is, or 0 if that is not known. It is called
   /// several times a second, and may throw to end the command.
   std::function<void(double, uint64_t)> on_progress;

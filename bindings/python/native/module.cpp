@@ -252,6 +252,7 @@ Request request_from(const py::dict& given) {
   read("report", request.report);
   read("junit", request.junit);
   read("out", request.out);
+  read("lineage", request.lineage);
   study.keeps_histories = request.report.has_value();
   request.simulation.backend = backend_named(given["backend"].cast<std::string>());
   if (const auto length = given["length"].cast<std::optional<std::pair<uint64_t, bool>>>())
