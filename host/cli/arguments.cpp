@@ -33,12 +33,6 @@ void add_machine(Flags& flags, SimulationOptions& options) {
               });
 }
 
-void add_backends(Flags& flags, std::vector<BackendRequest>& backends) {
-  flags.value("--backends", "A,B,...",
-              "Of ref, cpu, cpu:THREADS, cuda-on-host, cuda (default: all that can run)",
-              [&](Text text) { backends = parse_backends(text); });
-}
-
 void add_seed(Flags& flags, RunSetup& setup) {
   flags.whole("--seed", setup.seed, 0, kMostWhole,
               "Decides all chance (default 1, or a snapshot's own)");
@@ -84,17 +78,6 @@ void add_run(CLI::App& program, RunOptions& options, Job& job) {
               "Time between checkpoints (default: 10, or more for a large world)",
               [&](Text text) { checkpoints.seconds = parse_whole(text, 0, UINT32_MAX); });
   flags.choose(job, [&] { return run_command(options); });
-}
-
-void add_compare(CLI::App& program, CompareOptions& options, Job& job) {
-  Flags flags(program, "compare", "Step back ends side by side, and name the first difference",
-              "  droves compare natural_selection --days 10\n"
-              "  droves compare bench --set n=20000 --ticks 20 --backends cpu:1,cpu:4");
-  add_run_setup(flags, options.setup);
-  add_backends(flags, options.backends);
-  flags.toggle("--json", options.json, "Print the result as one JSON object");
-  add_report(flags, options.report);
-  flags.choose(job, [&] { return compare_command(options); });
 }
 
 void add_check(CLI::App& program, CheckOptions& options, Job& job) {
@@ -374,6 +357,10 @@ CLI::Option* Flags::positional(Text name, std::string& value, Text help) {
   return command_->add_option(name, value, help)->required()->type_name("");
 }
 
+void Flags::optional_positional(Text name, std::string& value, Text help) {
+  positional(name, value, help)->required(false);
+}
+
 void Flags::toggle(Text flag, bool& value, Text help) { command_->add_flag(flag, value, help); }
 
 CLI::Option* Flags::value(Text flag, Text form, Text help, const Parser& parser) {
@@ -448,6 +435,12 @@ void add_backend(Flags& flags, SimulationOptions& options) {
               [&](Text text) { options.backend = parse_backend(text); });
 }
 
+void add_backends(Flags& flags, std::vector<BackendRequest>& backends) {
+  flags.value("--backends", "A,B,...",
+              "Of ref, cpu, cpu:THREADS, cuda-on-host, cuda (default: all that can run)",
+              [&](Text text) { backends = parse_backends(text); });
+}
+
 void add_report(Flags& flags, std::optional<std::string>& report) {
   flags.file("--report", report, "Write the result as one HTML page, with charts");
 }
@@ -461,7 +454,6 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
     return Exit::BadInput;
   };
   RunOptions run;
-  CompareOptions compare;
   CheckOptions check;
   MapOptions map;
   NewOptions copy;
@@ -475,7 +467,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   std::string shell;
   const std::pair<std::string_view, std::function<void()>> commands[] = {
       {"run", [&] { add_run(program, run, job); }},
-      {"compare", [&] { add_compare(program, compare, job); }},
+      {"compare", [&] { add_compare(program, job); }},
       {"check", [&] { add_check(program, check, job); }},
       {"map", [&] { add_map(program, map, job); }},
       {"generate", [&] { add_generate(program, job); }},

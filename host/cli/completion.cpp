@@ -80,6 +80,11 @@ void complete_value(Completions& out, const Argument& flag, const std::string& s
     complete_kinds(out, scenario, "=");
   } else if (flag.form == "KIND:ID") {
     complete_kinds(out, scenario, ":");
+  } else if (flag.form == "MEASURE,...") {
+    out.keep_through(',');
+    const Model model = model_named(scenario);
+    for (const Kind& kind : model.kinds) out.add(kind.name);
+    for (const Metric& metric : model.metrics) out.add(metric.name);
   } else if (flag.name == "--backend") {
     out.add("auto");
     complete_backends(out);

@@ -26,6 +26,7 @@ class Flags {
   Flags(CLI::App& program, Text name, Text purpose, Text examples);
 
   CLI::Option* positional(Text name, std::string& value, Text help);
+  void optional_positional(Text name, std::string& value, Text help);
   void toggle(Text flag, bool& value, Text help);
   CLI::Option* value(Text flag, Text form, Text help, const Parser& parser);
   void required(Text flag, Text form, Text help, const Parser& parser);
@@ -50,9 +51,11 @@ void add_run_setup(Flags& flags, RunSetup& setup);
 void add_overrides(Flags& flags, Overrides& overrides);
 void add_threads(Flags& flags, SimulationOptions& options);
 void add_backend(Flags& flags, SimulationOptions& options);
+void add_backends(Flags& flags, std::vector<BackendRequest>& backends);
 void add_report(Flags& flags, std::optional<std::string>& report);
 
 // Each of these is in the file of its command.
+void add_compare(CLI::App& program, Job& job);
 void add_test(CLI::App& program, Job& job);
 void add_sweep(CLI::App& program, Job& job);
 void add_stress(CLI::App& program, Job& job);

@@ -97,6 +97,19 @@ std::pair<std::string, double> parse_setting(std::string_view text) {
   return {name, parse_real(value)};
 }
 
+double parse_tolerance(std::string_view text) {
+  const bool is_percent = text.ends_with('%');
+  const std::optional<double> value =
+      read_all<double>(text.substr(0, text.size() - (is_percent ? 1 : 0)));
+  if (!value || !std::isfinite(*value) || *value < 0 || (!is_percent && *value >= 1))
+    refuse(text, "a percentage such as 10%, or a share below 1 such as 0.1");
+  return is_percent ? *value / 100 : *value;
+}
+
+std::vector<std::string> parse_names(std::string_view text) {
+  return parse_list(text, [](std::string_view name) { return std::string(name); });
+}
+
 lab::Variation parse_variation(std::string_view text) {
   constexpr std::string_view kForms = "PARAM=LOW:HIGH:STEP, PARAM=LOW:HIGH or PARAM=A,B,C";
   if (text.find('=') == std::string_view::npos) return {std::string(text)};

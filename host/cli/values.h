@@ -22,6 +22,10 @@ int parse_threads(std::string_view text);
 std::pair<std::string, double> parse_setting(std::string_view text);
 /// PARAM, PARAM=LOW:HIGH, PARAM=LOW:HIGH:STEP or PARAM=A,B,C.
 lab::Variation parse_variation(std::string_view text);
+/// A percentage such as "10%", or a share below 1 such as "0.1".
+double parse_tolerance(std::string_view text);
+/// Such as "fox,hare".
+std::vector<std::string> parse_names(std::string_view text);
 /// KIND=FILE.
 DumpRequest parse_dump(std::string_view text);
 

@@ -2,7 +2,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 droves_test(lab_tests droves_lab droves_inspect)
 
-set(suites test sweep search incidents resuming report)
+set(suites test compare sweep search incidents resuming report)
 if(TARGET droves-mpi)
   list(APPEND suites ranks)
 endif()

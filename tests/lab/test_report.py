@@ -55,6 +55,35 @@ class Reports(LabTest):
         self.assertIn("failed: on day 3, level = 3, sum(duck, size) = 3", self.texts("td"))
         self.show("run tank.toml --ticks 0", "2 duck, 0 ghost")
 
+    def test_run_draws_a_small_family_whole_and_a_large_one_by_clades(self) -> None:
+        self.write(
+            "a.toml",
+            """world.day = 1
+            kinds.cell.start = 2
+            kinds.cell.genes.size = { start = "1 + id", chance = 0 }
+            kinds.cell.rules = [{ do = "breed(size)" }, { when = "id == 0", do = "die('<b>&')" }]
+            """,
+        )
+        self.show("run a.toml --ticks 1 --lineage l.csv", "4 cell")
+        downwards = self.browser.value("""[...document.querySelectorAll(".lane text")]
+          .sort((a, b) => a.getBBox().y - b.getBBox().y).map((text) => text.textContent)""")
+        self.assertEqual(downwards, ["cell 0died: <b>&", "cell 2", "cell 1", "cell 4", "cell 3"])
+        self.assertEqual(len(self.texts(".fork")), 3)
+        self.show("run a.toml --ticks 5 --lineage l.csv", "259 cell")
+        notes = [note.split(" alive, size ") for note in self.texts(".lane tspan")]
+        self.assertEqual(len(notes), 20)
+        for size, alive in (("1", 2**4), ("2", 3**5)):
+            self.assertEqual(sum(int(count) for count, of in notes if of == size), alive)
+
+    def test_compare_shows_two_settings(self) -> None:
+        self.droves(
+            "compare counters.toml --vary gain=1,2 --days 1 --tolerance 10% --report r.html", 1
+        )
+        self.browser.open(self.folder / "r.html")
+        self.assertEqual(self.browser.complaints(), [])
+        self.assertEqual(self.texts("h1"), ["B is not within 10% of A in all and tenth."])
+        self.assertEqual(self.texts("tr.bad td:first-child"), ["all", "tenth"])
+
     def test_test_has_survival_bands_and_trait_drift(self) -> None:
         flags = "test desert --days 40 --seeds 20"
         charts = self.show(flags, "'survives' fails", 1)

@@ -1,5 +1,5 @@
-// What the commands `test`, `sweep`, `stress` and `tune` share: their flags, the progress bar, the
-// output files and the printing of a result. docs/lab.md describes them.
+// What the commands `test`, `sweep`, `stress`, `tune` and `compare` share: their flags, the
+// progress bar, the output files and the printing of a result. docs/lab.md describes them.
 #pragma once
 
 #include <functional>
