@@ -143,6 +143,7 @@ constexpr auto kStatementFunctions = std::to_array<StatementFunction>({
     {"step", lower_own_step},
     {"jump", lower_jump},
     {"diffuse", lower_diffuse},
+    {"emit", lower_emit},
 });
 
 std::optional<Statement> lower_statement_call(const Lowering& lowering, const Syntax& call) {
