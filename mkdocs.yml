@@ -21,6 +21,7 @@ nav:
   - Guides:
       - docs/recipes.md
       - docs/viewer.md
+      - docs/looks.md
       - docs/explain.md
       - docs/generations.md
       - docs/lab.md

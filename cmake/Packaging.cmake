@@ -10,7 +10,8 @@ endif()
 function(droves_install_licences FOLDER COMPONENT)
   foreach(package libboost-dev libcli11-dev libfmt-dev libglfw3-dev libhwy-dev libimgui-dev
       libjs-chart.js libnlopt-dev libpng-dev libstb-dev libtomlplusplus-dev libutfcpp-dev libxbyak-dev
-      libpugixml-dev libxxhash-dev libzstd-dev nlohmann-json3-dev pybind11-dev zlib1g-dev)
+      libpugixml-dev libxxhash-dev libzstd-dev nlohmann-json3-dev pybind11-dev zlib1g-dev
+      unicode-data)
     string(REGEX REPLACE "-dev$" "" name ${package})
     install(FILES /usr/share/doc/${package}/copyright DESTINATION ${FOLDER} RENAME ${name}.txt
       COMPONENT ${COMPONENT} OPTIONAL)
@@ -72,5 +73,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "It runs a scenario's agents on the CPU or a GPU, shows them live, and finds\nwhere the balance breaks. This has the command, the viewer and the C library.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-roboto-unhinted, libgl1, libgl1-mesa-dri")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-noto-color-emoji, fonts-roboto-unhinted, libgl1, libgl1-mesa-dri")
 include(CPack)

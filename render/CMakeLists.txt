@@ -1,9 +1,11 @@
-pkg_check_modules(Graphics QUIET IMPORTED_TARGET glfw3>=3.3 egl imgui>=1.86 stb)
+pkg_check_modules(Graphics QUIET IMPORTED_TARGET glfw3>=3.3 egl imgui>=1.86 stb harfbuzz>=2.1)
 find_program(DROVES_GLAD glad)
 find_path(DROVES_FONT_FOLDER Roboto-Regular.ttf
   PATHS /usr/share/fonts/truetype/roboto/unhinted/RobotoTTF)
-if(NOT Graphics_FOUND OR NOT DROVES_GLAD)
-  message(STATUS "The viewer is left out: it needs GLFW 3.3, EGL, Dear ImGui 1.86, stb and GLAD 2")
+find_file(DROVES_ICON_FONT NotoColorEmoji.ttf PATHS /usr/share/fonts/truetype/noto)
+if(NOT Graphics_FOUND OR NOT DROVES_GLAD OR NOT DROVES_EMOJI_LIST)
+  message(STATUS "The viewer is left out: it needs GLFW 3.3, EGL, Dear ImGui 1.86, stb, GLAD 2, "
+    "HarfBuzz and Unicode's emoji-test.txt")
   return()
 endif()
 
@@ -20,7 +22,8 @@ list(FILTER sources EXCLUDE REGEX "/render/session/")
 add_executable(droves-viewer ${sources} ${glad}/src/gl.c)
 target_include_directories(droves-viewer SYSTEM PRIVATE ${glad}/include)
 target_compile_definitions(droves-viewer PRIVATE
-  GLFW_INCLUDE_NONE EGL_NO_X11 DROVES_FONT_FOLDER="${DROVES_FONT_FOLDER}")
+  GLFW_INCLUDE_NONE EGL_NO_X11 DROVES_FONT_FOLDER="${DROVES_FONT_FOLDER}"
+  DROVES_ICON_FONT="${DROVES_ICON_FONT}")
 target_link_libraries(droves-viewer PRIVATE
   droves_cli droves_session PkgConfig::Graphics ${CMAKE_DL_LIBS})
 droves_precompile(droves-viewer)

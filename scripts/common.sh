@@ -6,9 +6,9 @@ build=${DROVES_BUILD_DIR:-$root/build}
 
 program_packages=(g++ cmake ninja-build pkg-config libtomlplusplus-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libzstd-dev libxxhash-dev libhwy-dev libxbyak-dev libnlopt-dev libpng-dev
-  libpugixml-dev zlib1g-dev libutfcpp-dev libboost-dev libjs-chart.js)
+  libpugixml-dev zlib1g-dev libutfcpp-dev libboost-dev libjs-chart.js unicode-data)
 viewer_packages=(libglfw3-dev libegl-dev libimgui-dev libstb-dev python3-glad libgl1 libgl1-mesa-dri
-  fonts-roboto-unhinted)
+  libharfbuzz-dev fonts-roboto-unhinted fonts-noto-color-emoji)
 test_packages=("${viewer_packages[@]}" libgtest-dev libgmock-dev python3 xvfb xdotool chromium
   libopenmpi-dev openmpi-bin mono-mcs godot3-server python3-dev pybind11-dev python3-pandas
   python3-tqdm python3-matplotlib python3-jsonschema locales)

@@ -201,6 +201,11 @@ void add_render(CLI::App& program, RenderOptions& options, const Viewer& viewer,
   flags.value("--size", "WxH", "The picture's size in pixels (default 1280x720)",
               [&](Text text) { options.size = parse_picture_size(text); });
   add_color(flags, options.color);
+  flags.value("--zoom", "TIMES", "Magnify the world (default 1, which shows all of it)",
+              [&](Text text) { options.zoom = parse_zoom(text); });
+  flags.value("--at", "X,Y", "The position in the middle of the picture (default: the world's)",
+              [&](Text text) { options.at = parse_position(text); });
+  flags.toggle("--plain", options.plain, "Draw no legend, action labels or tracers");
   flags.toggle("--no-interop", options.no_interop, "On cuda, copy the agents through the host");
   add_run_flags(flags, options.run, "Write a numbered frame, and take a row, every N ticks");
   flags.choose(job, [&] { return viewer.render(options); });
@@ -266,6 +271,14 @@ void add_diff(CLI::App& program, DiffOptions& options, Job& job) {
 
 void add_list(CLI::App& program, Job& job) {
   Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
+}
+
+void add_icons(CLI::App& program, std::string& word, Job& job) {
+  Flags flags(program, "icons", "List the icons that a look can have",
+              "  droves icons\n"
+              "  droves icons tree");
+  flags.positional("WORD", word, "Only those whose names have this in them");
+  flags.choose(job, [&] { return icons_command(word); });
 }
 
 void add_completion(CLI::App& program, std::string& shell, Job& job) {
@@ -465,6 +478,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   ViewOptions view;
   RenderOptions render;
   std::string shell;
+  std::string icon;
   const std::pair<std::string_view, std::function<void()>> commands[] = {
       {"run", [&] { add_run(program, run, job); }},
       {"compare", [&] { add_compare(program, job); }},
@@ -485,6 +499,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
       {"diff", [&] { add_diff(program, diff, job); }},
       {"view", [&] { add_view(program, view, viewer, job); }},
       {"render", [&] { add_render(program, render, viewer, job); }},
+      {"icons", [&] { add_icons(program, icon, job); }},
       {"completion", [&] { add_completion(program, shell, job); }},
       {"schema", [&] { add_schema(program, job); }}};
   // Declaring every command's flags takes longer than loading a scenario, so a command line that

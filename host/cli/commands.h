@@ -80,6 +80,8 @@ struct CheckOptions {
 Exit check_command(const CheckOptions& options);
 
 Exit list_command();
+/// Lists the icons whose names have this in them.
+Exit icons_command(const std::string& word);
 
 struct NewOptions {
   std::string name;

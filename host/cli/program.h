@@ -3,6 +3,7 @@
 // graphics libraries.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -36,6 +37,9 @@ struct RenderOptions {
   std::string png;
   std::string color;
   PictureSize size;
+  double zoom = 1;
+  std::optional<std::array<double, 2>> at;  ///< The middle of the picture. Empty for the world's.
+  bool plain = false;                       ///< No legend, action labels or tracers.
   bool no_interop = false;
 };
 

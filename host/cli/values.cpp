@@ -149,6 +149,18 @@ PictureSize parse_picture_size(std::string_view text) {
   return {side(text.substr(0, cross)), side(text.substr(cross + 1))};
 }
 
+double parse_zoom(std::string_view text) {
+  const double zoom = parse_finite(text);
+  if (zoom < 0.5 || zoom > 10'000) refuse(text, "a number from 0.5 to 10000");
+  return zoom;
+}
+
+std::array<double, 2> parse_position(std::string_view text) {
+  const std::vector<double> parts = parse_list(text, parse_finite);
+  if (parts.size() != 2) refuse(text, "of the form X,Y");
+  return {parts[0], parts[1]};
+}
+
 std::optional<Backend> parse_backend(std::string_view text) {
   if (text == "auto") return std::nullopt;
   return require_backend(text, "auto");

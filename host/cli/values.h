@@ -40,5 +40,8 @@ std::vector<BackendRequest> parse_backends(std::string_view text);
 std::vector<uint64_t> parse_sizes(std::string_view text);
 /// Such as "1280x720".
 PictureSize parse_picture_size(std::string_view text);
+double parse_zoom(std::string_view text);
+/// X,Y.
+std::array<double, 2> parse_position(std::string_view text);
 
 }  // namespace droves::cli

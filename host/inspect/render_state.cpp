@@ -22,14 +22,16 @@ ExprId reading(const Model& model, Form form, uint32_t index = 0) {
   return kNoExpr;
 }
 
-std::array<ExprId, 7> look_exprs(const Model& model, const Look& look) {
-  return {reading(model, Form::Slot, kX),
-          reading(model, Form::Slot, kY),
-          reading(model, Form::Slot, kHeading),
-          look.size,
-          look.color[0],
-          look.color[1],
-          look.color[2]};
+std::vector<ExprId> look_exprs(const Model& model, const Look& look) {
+  std::vector<ExprId> exprs = {reading(model, Form::Slot, kX),
+                               reading(model, Form::Slot, kY),
+                               reading(model, Form::Slot, kHeading),
+                               look.size,
+                               look.color[0],
+                               look.color[1],
+                               look.color[2]};
+  if (look.frame != kNoExpr) exprs.push_back(look.frame);
+  return exprs;
 }
 
 AgentColumns take_agent_columns(Simulation& simulation, KindId kind, bool agents) {
@@ -44,6 +46,7 @@ AgentColumns take_agent_columns(Simulation& simulation, KindId kind, bool agents
   auto column = frame.columns.begin();
   for (auto* values : {&group.x, &group.y, &group.heading, &group.size}) values->swap(*column++);
   for (std::vector<float>& channel : group.color) channel.swap(*column++);
+  if (column != frame.columns.end()) group.frame.swap(*column);
   return group;
 }
 

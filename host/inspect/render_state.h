@@ -33,14 +33,15 @@ struct Tint {
   bool operator==(const Tint&) const = default;
 };
 
-/// One kind's agents, by ascending id. All columns but `tint` are as long as `ids`.
+/// One kind's agents, by ascending id. All columns but `frame` and `tint` are as long as `ids`.
 struct AgentColumns {
   std::vector<uint64_t> ids;
   std::vector<float> x, y, heading, size;
   std::array<std::vector<float>, 3> color;  ///< As the look gives them: 0..255, not clamped.
+  std::vector<float> frame;                 ///< Empty unless the look has several sprites.
   /// The value; or the last action chosen, as its index plus 1, with 0 for none. May be empty.
   std::vector<float> tint;
-  /// In place of the columns, on a GPU: x, y, heading, size, red, green and blue.
+  /// In place of the columns, on a GPU: x, y, heading, size, red, green, blue and any frame.
   std::shared_ptr<const kernels::DeviceFrame> device;
 };
 

@@ -23,6 +23,7 @@ inline constexpr auto kRanges = std::to_array<std::string_view>({"circle", "squa
 inline constexpr auto kNearness = std::to_array<std::string_view>({"air", "walk"});
 inline constexpr auto kShapes =
     std::to_array<std::string_view>({"disc", "square", "triangle", "diamond"});
+inline constexpr auto kFacings = std::to_array<std::string_view>({"front", "left", "right", "up"});
 inline constexpr auto kMoves = std::to_array<std::string_view>({"stay", "to", "away", "wander"});
 inline constexpr auto kSeats = std::to_array<std::string_view>({"arrival", "decision"});
 inline constexpr auto kBrainTypes = std::to_array<std::string_view>({"utility", "goap", "tree"});
@@ -158,6 +159,11 @@ inline constexpr auto kLook = std::to_array<Key>({
     {"shape", choice(kShapes), "Default: disc"},
     {"size", kExpression, "Default: 1"},
     {"color", kColor, "\"#rrggbb\", or [red, green, blue] from 0 to 255"},
+    {"icon", kTexts, "A name from `droves icons`, an emoji, or a list of them"},
+    {"image", kTexts, "A PNG file, or a list of them"},
+    {"frame", kExpression, "Which of the icons or images to draw, counting from 0"},
+    {"facing", choice(kFacings), "Which way the icon or image points. Default: left or right"},
+    {"tint", kBoolean, "Whether the icon or image takes the colour. Default: if one is given"},
 });
 
 inline constexpr auto kNeed = std::to_array<Key>({

@@ -19,6 +19,9 @@ inline constexpr size_t kMapNesting = 100;        ///< Of its XML or JSON.
 inline constexpr size_t kMapValues = 10'000;      ///< The ground values that it offers.
 inline constexpr size_t kMapSteps = 1U << 30U;    ///< To draw it. A step is one tile of one layer.
 inline constexpr size_t kTilesetPixels = 1U << 27U;  ///< Decoded or averaged, for its colours.
+inline constexpr size_t kFrames = 64;                ///< The icons or images of one look.
+inline constexpr size_t kSprites = 512;              ///< Those of all kinds together.
+inline constexpr int kSpriteSide = 1024;             ///< Of such an image, in pixels.
 inline constexpr size_t kLabels = 256;               ///< In one list.
 inline constexpr size_t kSlots = 4096;  ///< Of one kind or the world, with each `per` written out.
 /// Slots, and senses counted for each kind that they look at, of all kinds together.

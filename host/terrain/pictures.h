@@ -27,7 +27,7 @@ class BadImage : public std::runtime_error {
 };
 
 /// Any kind of PNG. Values are taken as they are stored: gamma is ignored.
-DeepPicture read_png(std::string_view bytes);
+DeepPicture read_png(std::string_view bytes, int largest_side = kLargestSide);
 std::string png_of(const Picture& picture);
 /// Grey, with 16 bits.
 std::string png_of(const Image<uint16_t>& heights);

@@ -77,7 +77,7 @@ std::string encode(Extent extent, uint32_t format, const void* pixels) {
 
 }  // namespace
 
-DeepPicture read_png(std::string_view bytes) {
+DeepPicture read_png(std::string_view bytes, int largest_side) {
   require_png(bytes);
   Reader reader(bytes);
   png_structp png = reader.png;
@@ -89,9 +89,9 @@ DeepPicture read_png(std::string_view bytes) {
   });
   const Extent extent{static_cast<int>(png_get_image_width(png, reader.info)),
                       static_cast<int>(png_get_image_height(png, reader.info))};
-  if (std::max(extent.columns, extent.rows) > kLargestSide) {
+  if (std::max(extent.columns, extent.rows) > largest_side) {
     throw BadImage("is " + std::to_string(extent.columns) + " by " + std::to_string(extent.rows) +
-                   " pixels, and a side may have at most " + std::to_string(kLargestSide));
+                   " pixels, and a side may have at most " + std::to_string(largest_side));
   }
   DeepPicture picture{extent, std::vector<std::array<uint16_t, 4>>(extent.tiles())};
   std::vector<png_bytep> rows;

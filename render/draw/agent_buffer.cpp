@@ -7,14 +7,14 @@
 namespace droves::render {
 namespace {
 
-constexpr size_t kColumns = 8;
+constexpr size_t kColumns = 9;
 
 /// In the order of the vertex shader's inputs.
 template <class AnyFlock>
 auto columns_of(AnyFlock& group) {
   auto& [red, green, blue] = group.color;
-  return std::array{&group.x, &group.y, &group.heading, &group.size,
-                    &red,     &green,   &blue,          &group.tint};
+  return std::array{&group.x, &group.y, &group.heading, &group.size, &red,
+                    &green,   &blue,    &group.frame,   &group.tint};
 }
 
 GLsizeiptr bytes_of(size_t floats) { return static_cast<GLsizeiptr>(floats * sizeof(float)); }

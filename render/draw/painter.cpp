@@ -16,6 +16,8 @@ namespace {
 
 /// The side of a cell of the density map, in pixels.
 constexpr float kCell = 2;
+/// An agent that is narrower than this, in pixels, is drawn as its shape and not as its sprite.
+constexpr int kSmallestSprite = 8;
 
 std::string with_camera(const std::string& definition) {
   return "#define " + definition + "\n" + shaders::kCamera;
@@ -46,6 +48,8 @@ Painter::Painter()
     : ground_(shaders::kCamera, shaders::kWorldVertex, shaders::kGroundFragment),
       land_(shaders::kCamera, shaders::kWorldVertex, shaders::kLandFragment),
       bodies_(with_camera("QUADS"), shaders::kAgentVertex, shaders::kAgentFragment),
+      sprites_("#define QUADS\n" + with_camera("SPRITES " + std::to_string(kSmallestSprite) + ".0"),
+               shaders::kAgentVertex, shaders::kAgentFragment),
       dots_(with_camera("POINTS"), shaders::kAgentVertex, shaders::kAgentFragment),
       density_sum_(with_camera("DENSITY"), shaders::kAgentVertex, shaders::kAgentFragment),
       density_map_(shaders::kCamera, shaders::kWorldVertex, shaders::kDensityFragment),
@@ -217,13 +221,35 @@ void Painter::paint_density(Framebuffer& target) {
   cover_world(density_map_);
 }
 
-void Painter::paint_kinds(bool grids) const {
+void Painter::draw_sprites(KindId kind) {
+  const Look& look = scene_->model->kinds[kind].look;
+  sprites_.use();
+  sprite_cache_.sheet_of(look).bind(sprites_);
+  sprites_.set("points", static_cast<int>(look.facing));
+  sprites_.set("tints", static_cast<int>(look.tints || scene_->tint.by != Tint::By::Look));
+  draw_kind(sprites_, kind);
+}
+
+float Painter::widest_actor() const {
+  float widest = 0;
+  for (KindId kind = 0; kind < scene_->kinds.size(); ++kind) {
+    if (!scene_->model->kinds[kind].actions.empty())
+      widest = std::max(widest, layers_[kind].largest_size);
+  }
+  return widest * camera_.scale;
+}
+
+void Painter::paint_kinds(bool grids) {
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   glEnable(GL_PROGRAM_POINT_SIZE);
   for (const KindId kind : drawing_order(*scene_)) {
     const Detail detail = layers_[kind].detail;
     if (detail == Detail::Density || scene_->model->kinds[kind].grid.has_value() != grids) continue;
-    draw_kind(detail == Detail::Dots ? dots_ : bodies_, kind);
+    if (detail == Detail::Bodies && !scene_->model->kinds[kind].look.sprites.empty()) {
+      draw_sprites(kind);
+    } else {
+      draw_kind(detail == Detail::Dots ? dots_ : bodies_, kind);
+    }
   }
 }
 

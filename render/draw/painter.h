@@ -10,6 +10,7 @@
 #include "host/sim/backend.h"
 #include "render/draw/agent_buffer.h"
 #include "render/draw/density.h"
+#include "render/draw/sprite_sheet.h"
 #include "render/draw/terrain_texture.h"
 
 namespace droves::render {
@@ -17,7 +18,7 @@ namespace droves::render {
 enum class Detail : uint8_t {
   Density,  ///< Smaller than a pixel: summed into a map.
   Dots,     ///< A few pixels: flat point sprites.
-  Bodies,   ///< Instanced quads, with shading and eyes.
+  Bodies,   ///< Instanced quads, with shading and eyes, or with sprites.
 };
 
 class Painter : NonCopyable {
@@ -35,6 +36,9 @@ class Painter : NonCopyable {
 
   /// Whether some of the last scene was too small to be drawn one by one.
   bool drew_density() const { return drew_density_; }
+  /// The width in pixels of the last scene's widest agent that has actions.
+  float widest_actor() const;
+  SpriteCache& sprites() { return sprite_cache_; }
   /// Whether a scene may leave its agents on the GPU. Tints are worked out on the host.
   bool can_share(Backend backend, const Tint& tint) const {
     return info_of(backend).is_gpu && tint.by == Tint::By::Look && !interop_failure_;
@@ -60,13 +64,16 @@ class Painter : NonCopyable {
   bool sums_on_host() const;
   void sum_cells(const std::vector<KindId>& kinds);
   void paint_density(Framebuffer& target);
-  void paint_kinds(bool grids) const;
+  void paint_kinds(bool grids);
+  void draw_sprites(KindId kind);
   void paint_sky() const;
 
   ShaderProgram ground_;
   ShaderProgram land_;
   TerrainTexture terrain_texture_;
   ShaderProgram bodies_;
+  ShaderProgram sprites_;
+  SpriteCache sprite_cache_;
   ShaderProgram dots_;
   ShaderProgram density_sum_;
   ShaderProgram density_map_;
@@ -95,15 +102,18 @@ class CachedPicture {
     if (scene == scene_ && camera == camera_) return target_;
     painter.paint(scene, camera, target_);
     is_density_map_ = painter.drew_density();
+    widest_actor_ = painter.widest_actor();
     scene_ = scene;
     camera_ = camera;
     return target_;
   }
 
   bool is_density_map() const { return is_density_map_; }
+  float widest_actor() const { return widest_actor_; }
 
  private:
   bool is_density_map_ = false;
+  float widest_actor_ = 0;
   Framebuffer target_;
   std::shared_ptr<const RenderState> scene_;
   Camera camera_;

@@ -1,4 +1,5 @@
-// The GLSL. Agents' shaders are built three times, with one of QUADS, POINTS and DENSITY defined.
+// The GLSL. Agents' shaders are built three times, with one of QUADS, POINTS and DENSITY defined,
+// and once more with both QUADS and SPRITES.
 #pragma once
 
 namespace droves::render::shaders {
@@ -65,7 +66,8 @@ layout(location = 3) in float size;
 layout(location = 4) in float red;
 layout(location = 5) in float green;
 layout(location = 6) in float blue;
-layout(location = 7) in float tint;
+layout(location = 7) in float frame;
+layout(location = 8) in float tint;
 
 uniform int paint;  // A `Paint`.
 uniform vec2 tint_range;
@@ -80,6 +82,19 @@ flat out vec3 color;
 flat out vec2 middle;
 flat out vec2 facing;
 flat out float radius;
+
+#ifdef SPRITES
+uniform int last_frame;
+uniform int low_frames;  // A bit for each frame that has a sprite.
+uniform int high_frames;
+flat out int sprite;  // The frame, or -1 for the shape.
+
+int sprite_of(float pixels_wide) {
+  int chosen = clamp(int(clamp(frame, 0.0, 64.0)), 0, last_frame);
+  int frames = chosen < 32 ? low_frames : high_frames;
+  return pixels_wide >= SPRITES && (frames >> (chosen & 31) & 1) != 0 ? chosen : -1;
+}
+#endif
 
 // density.cpp has the same for a software renderer.
 vec3 painted() {
@@ -103,6 +118,9 @@ void main() {
 #ifndef DENSITY
   // Anything that has a size can be seen.
   if (radius > 0.0) radius = max(radius, 0.7);
+#endif
+#ifdef SPRITES
+  sprite = sprite_of(2.0 * radius);
 #endif
 #ifdef QUADS
   gl_Position = to_clip(middle + (2.0 * corner(gl_VertexID) - 1.0) * (1.6 * radius + 1.0));
@@ -159,8 +177,42 @@ vec4 tile(vec2 offset, float body) {
   return vec4(color, 1) * body * step(max(beyond.x, beyond.y), 0.0);
 }
 
+#ifdef SPRITES
+uniform sampler2D sheet;  // As sprite_sheet.h and sprite_cells.h describe it.
+uniform vec2 sheet_cells;
+uniform int points;  // A `Look::Facing`.
+uniform bool tints;
+flat in int sprite;
+
+// The sprite's mean shade becomes the colour. A dark colour gets a light outline.
+vec4 tinted(vec4 grey) {
+  float shade = grey.r / max(grey.a, 1e-4);
+  vec3 skin = shade < 0.75 ? color * shade / 0.75 : mix(color, vec3(1), 1.6 * (shade - 0.75));
+  vec3 outline = vec3(dot(color, vec3(0.3, 0.6, 0.1)) < 0.25 ? 0.9 : 0.06);
+  return vec4(mix(outline, skin, min(shade / 0.25, 1.0)), 1) * grey.a;
+}
+
+vec4 sprite_at(vec2 offset) {
+  vec2 p = offset * kFlip;
+  if (turns && points == 3) p = vec2(offset.x * facing.y - offset.y * facing.x, -dot(offset, facing));
+  // One that goes straight up or down is not mirrored, whichever way its heading is rounded.
+  if (turns && (points == 1 && facing.x > 0.01 || points == 2 && facing.x < -0.01)) p.x = -p.x;
+  vec2 within = clamp(0.5 + p / (2.5 * radius), 0.05, 0.95);
+  vec2 corner_cell = vec2(sprite % 8, 2 * (sprite / 8) + int(tints));
+  vec4 texel = textureLod(sheet, (corner_cell + within) / sheet_cells, log2(48.0 / radius));
+  if (max(abs(p.x), abs(p.y)) > 1.125 * radius + 0.5) return vec4(0);
+  return tints ? tinted(texel) : texel;
+}
+#endif
+
 void main() {
   if (radius <= 0.0) discard;
+#ifdef SPRITES
+  if (sprite >= 0) {
+    result = sprite_at(gl_FragCoord.xy - middle);
+    return;
+  }
+#endif
 #ifdef DENSITY
   result = vec4(color, 1) * radius * radius;
 #else

@@ -39,7 +39,7 @@ void let_go(UiContext& context) {
 
 /// The first few are always on screen.
 constexpr size_t kKeysInStrip = 10;
-constexpr std::array<Key, 27> kKeys = {{
+constexpr std::array<Key, 28> kKeys = {{
     {"?", "all keys", "?", GLFW_KEY_F1, [](UiContext& context) { context.dialog = Dialog::Keys; }},
     {"Space", "play or pause", " ", 0, toggle_pause},
     {"Right", "step", ".", GLFW_KEY_RIGHT,
@@ -72,6 +72,8 @@ constexpr std::array<Key, 27> kKeys = {{
      [](UiContext& context) { context.dialog = Dialog::Generations; }},
     {"H", "hide or show the panels", "hH", 0,
      [](UiContext& context) { context.panels_hidden ^= true; }},
+    {"T", "hide or show labels and tracers", "tT", 0,
+     [](UiContext& context) { context.captions_hidden ^= true; }},
     {"Ctrl S", "save a snapshot"},
     {"Ctrl Q", "quit"},
 }};

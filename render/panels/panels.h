@@ -32,7 +32,6 @@ std::unique_ptr<Panel> make_comparison();
 void draw_ring(const UiContext& context, const Box& viewport, Point position, float size,
                ImU32 color);
 void draw_selection(const UiContext& context, const Box& viewport);
-void draw_legend(const UiContext& context, const Box& viewport, bool is_density_map);
 
 // directors.cpp: the bands that the directors keep their subjects in.
 void draw_gauges(const UiContext& context, const Box& viewport);

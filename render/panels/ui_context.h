@@ -35,6 +35,7 @@ struct UiContext {
   Genome brush = {};  ///< What `Tool::Drop` drops, and the agent editor edits.
   size_t right_tab = kCharts;
   bool panels_hidden = false;
+  bool captions_hidden = false;  ///< Action labels and tracers.
   Dialog dialog = Dialog::None;
   std::array<std::string, 2> compared = {};  ///< Saved generations, by name.
 

@@ -8,6 +8,7 @@
 #include "host/inspect/map_queries.h"
 #include "render/draw/picking.h"
 #include "render/panels/panels.h"
+#include "render/ui/captions.h"
 
 namespace droves::render {
 namespace {
@@ -147,14 +148,27 @@ class Viewport : public Panel {
 
     ImGui::SetCursorScreenPos(corner);
     show(picture_.of(context.painter, context.view->scene, context.camera));
+    draw_captions(context, viewport);
     draw_gauges(context, viewport);
     draw_selection(context, viewport);
     if (pointed && context.tool != Tool::Drop && context.tool != Tool::Wall)
       point(context, viewport);
-    draw_legend(context, viewport, picture_.is_density_map());
+    SpriteCache& sprites = context.painter.sprites();
+    draw_legend(context.scene(), context.view->now.counts, sprites, viewport,
+                picture_.is_density_map());
+    if (const auto note = sprites.take_note()) context.notify(Notice::Level::Info, {{}, *note});
   }
 
  private:
+  void draw_captions(UiContext& context, const Box& viewport) const {
+    context.watch.labels.reset();
+    if (context.captions_hidden) return;
+    context.watch.labels = label_query(context.camera, picture_.widest_actor());
+    if (!context.watch.labels) return;
+    draw_action_labels(context.model(), context.view->labels, context.camera, viewport,
+                       context.watch.selected);
+  }
+
   // Who is meant is settled by the press, because agents walk on before the release.
   void press(const UiContext& context, const Box& viewport) {
     pressed_ =

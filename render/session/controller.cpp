@@ -267,6 +267,10 @@ void SessionController::read_world() {
     view_.scene = std::make_shared<const RenderState>(
         take_render_state(simulation(), watch_.tint, watch_.agents));
   }
+  if (moved || before.labels != watch_.labels) {
+    view_.labels.clear();
+    if (watch_.labels) view_.labels = take_action_labels(simulation(), *watch_.labels);
+  }
   if (moved) view_.now = simulation().row();
   view_.history = playback_.history();
   if (moved || before.histograms != watch_.histograms) {

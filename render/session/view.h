@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "host/inspect/action_labels.h"
 #include "host/inspect/distributions.h"
 #include "host/inspect/explain.h"
 #include "host/inspect/render_state.h"
@@ -24,6 +25,7 @@ struct Watch {
   std::optional<AgentId> selected = {};
   std::vector<AgentValue> histograms = {};
   std::optional<AgentId> pointed = {};
+  std::optional<LabelQuery> labels = {};
   bool operator==(const Watch&) const = default;
 };
 
@@ -75,6 +77,7 @@ struct View {
   uint64_t serial = 0;                       ///< Rises with each view.
   Watch watch;                               ///< What it was taken for.
   std::shared_ptr<const RenderState> scene;  ///< The same pointer, for as long as it is unchanged.
+  std::vector<ActionLabel> labels;
   MetricRow now;
   std::shared_ptr<const History> history;
   std::vector<Histogram> histograms;

@@ -140,4 +140,11 @@ void Gui::end_frame(Framebuffer* target) {
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
+void Gui::end_frame_over(Framebuffer& picture) {
+  ImGui::Render();
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  picture.begin({size.x, size.y});
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
 }  // namespace droves::render

@@ -57,6 +57,8 @@ class Gui : NonCopyable {
   void begin_frame(Point pixels, float scale, float seconds_since_last);
   /// Draws into this framebuffer or, if there is none, into the window.
   static void end_frame(Framebuffer* target = nullptr);
+  /// Draws over the picture that is there.
+  static void end_frame_over(Framebuffer& picture);
 
   const std::vector<NamedWidget>& widgets() const { return widgets_; }
 

@@ -250,11 +250,13 @@ void meter(const std::string& label, const std::string& value, float fraction, I
   draw_text_at({box.high.x - inset.x - value_width, box.low.y + inset.y}, value, kText, face);
 }
 
+// It is a pointer in some versions of ImGui, and an integer in others.
+ImTextureID texture_id(unsigned texture) { return std::bit_cast<ImTextureID>(uintptr_t{texture}); }
+
 void show(const Framebuffer& picture, float rounding) {
   const Box box =
       reserve({static_cast<float>(picture.width()), static_cast<float>(picture.height())});
-  // It is a pointer in some versions of ImGui, and an integer in others.
-  const auto texture = std::bit_cast<ImTextureID>(uintptr_t{picture.texture()});
+  const ImTextureID texture = texture_id(picture.texture());
   ImGui::GetWindowDrawList()->AddImageRounded(texture, box.low, box.high, {0, 1}, {1, 0},
                                               IM_COL32_WHITE, rounding);
 }

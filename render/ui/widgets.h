@@ -74,6 +74,7 @@ bool slider(const std::string& name, float& value, const SliderRange& range, ImU
 void meter(const std::string& label, const std::string& value, float fraction, ImU32 color,
            float width, Font face = Font::Body);
 
+ImTextureID texture_id(unsigned texture);
 void show(const Framebuffer& picture, float rounding = 0);
 
 /// Lays items out in rows. Call `next` before each.

@@ -5,8 +5,19 @@ import re
 from program import REVISION, ROOT, ProgramTest
 
 COMMANDS = ["run", "compare", "check", "list", "new", "selftest", "bench"]
-COMMANDS += ["explain", "export", "replay", "diff", "map"]
+COMMANDS += ["explain", "export", "replay", "diff", "map", "icons"]
 BUILT_INS = sorted(path.stem for path in (ROOT / "configs").glob("*.toml"))
+
+
+class Icons(ProgramTest):
+    def test_a_word_narrows_the_list(self) -> None:
+        everything = self.droves("icons")[0].splitlines()
+        self.assertGreater(len(everything), 1000)
+        self.assertEqual(len(everything), len({line.split()[1] for line in everything}))
+        self.assertIn("\N{WOLF FACE} wolf", everything)
+        trees = self.droves("icons 'Evergreen Tree'")[0]
+        self.assertEqual(trees, "\N{EVERGREEN TREE} evergreen_tree\n")
+        self.refuses("icons wolff", "'wolff'", "did you mean 'wolf'")
 
 
 class Help(ProgramTest):

@@ -2,6 +2,7 @@
 
 #include "host/scenario/compile/brains.h"
 #include "host/scenario/compile/editor_maps.h"
+#include "host/scenario/compile/looks.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
@@ -9,18 +10,6 @@
 
 namespace droves::loader {
 namespace {
-
-constexpr uint32_t kDefaultColor = 0xe0e0e0;
-
-Look compile_look(const Section& kind, KindId id) {
-  const Section section = kind.child("look").in({.description = "a look", .kind = id});
-  section.table().allow(keys::kLook);
-  const std::optional<Lattice> grid = kind.context().model.kinds[id].grid;
-  const bool fills_cell = grid && !section.table().has("size");
-  return {static_cast<Look::Shape>(
-              section.table().choice("shape", keys::kShapes).value_or(grid ? 1 : 0)),
-          fills_cell ? grid->side : section.expr("size", 1), section.color("color", kDefaultColor)};
-}
 
 void compile_numbers(const Section& kind, KindId id) {
   Context& context = kind.context();
