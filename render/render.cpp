@@ -59,6 +59,13 @@ class OffscreenRenderer {
     }
   }
 
+  /// Before the first tick, and after each.
+  void follow(Simulation& simulation) {
+    if (!gui_ || simulation.model().emits.empty()) return;
+    simulation.watch(kEmittedEvents);
+    tracers_.note(simulation, simulation.take_events());
+  }
+
   std::string png(Simulation& simulation, const Tint& tint) {
     const bool shares = !options_.no_interop && painter_.can_share(simulation.backend(), tint);
     paint(take_render_state(simulation, tint, !shares));
@@ -91,6 +98,7 @@ class OffscreenRenderer {
     ImGui::Begin("captions", nullptr,
                  ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground);
     ImGui::PopStyleVar();
+    draw_tracers(*scene_, tracers_.visible(simulation), camera_, viewport);
     if (const auto query = label_query(camera_, painter_.widest_actor())) {
       draw_action_labels(simulation.model(), take_action_labels(simulation, *query), camera_,
                          viewport);
@@ -111,6 +119,7 @@ class OffscreenRenderer {
   Framebuffer picture_;
   std::shared_ptr<const RenderState> scene_;
   Camera camera_;
+  TracerLog tracers_;
 };
 
 class FrameCapture : public cli::RunObserver {
@@ -125,6 +134,7 @@ class FrameCapture : public cli::RunObserver {
   }
 
   void look(Simulation& simulation) override {
+    renderer_->follow(simulation);
     const std::optional<uint64_t>& every = options_.run.every;
     if (!every || (frames_ > 0 && simulation.clock().tick % *every != 0)) return;
     const std::string png = renderer_->png(simulation, tint_);

@@ -163,6 +163,7 @@ class Viewport : public Panel {
   void draw_captions(UiContext& context, const Box& viewport) const {
     context.watch.labels.reset();
     if (context.captions_hidden) return;
+    draw_tracers(context.scene(), context.view->tracers, context.camera, viewport);
     context.watch.labels = label_query(context.camera, picture_.widest_actor());
     if (!context.watch.labels) return;
     draw_action_labels(context.model(), context.view->labels, context.camera, viewport,

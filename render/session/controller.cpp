@@ -271,6 +271,7 @@ void SessionController::read_world() {
     view_.labels.clear();
     if (watch_.labels) view_.labels = take_action_labels(simulation(), *watch_.labels);
   }
+  if (moved) view_.tracers = playback_.tracers();
   if (moved) view_.now = simulation().row();
   view_.history = playback_.history();
   if (moved || before.histograms != watch_.histograms) {

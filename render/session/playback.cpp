@@ -11,6 +11,7 @@ Playback::Playback(InitialState initial, const SimulationOptions& options, uint6
     : options_(options), rewinder_(std::move(initial), options, timeline_bytes) {
   options_.backend = simulation().backend();
   options_.memory_budget = options.settled_budget();
+  simulation().watch(kEmittedEvents);
   forget_past();
 }
 
@@ -23,6 +24,8 @@ bool Playback::step() {
   if (clock().tick == starts_[generation(true)].tick) rewinder_.pin();
   rewinder_.step([&] {
     metric_history_.note(simulation());
+    if (!simulation().model().emits.empty())
+      tracers_.note(simulation(), simulation().take_events());
     const Clock now = simulation().clock();
     const bool is_new = now.tick >= rewinder_.last_tick() && now.tick > starts_.back().tick;
     if (is_new && now.since_dawn == 0 && now.day - starts_.back().day >= days_) {
@@ -63,6 +66,7 @@ void Playback::forget_future() {
 void Playback::forget_past() {
   rewinder_.forget_past();
   metric_history_ = {};
+  tracers_ = {};
   starts_ = {clock()};
   metric_history_.note(simulation());
 }

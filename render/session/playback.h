@@ -1,5 +1,5 @@
-// What the viewer keeps beside a `Rewinder`: the history for its charts, where each generation
-// begins, and the slider that is being dragged.
+// What the viewer keeps beside a `Rewinder`: the history for its charts, the tracers, where each
+// generation begins, and the slider that is being dragged.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "host/inspect/tracers.h"
 #include "host/sim/rewinder.h"
 #include "render/session/library.h"
 #include "render/session/metric_history.h"
@@ -23,6 +24,7 @@ class Playback {
   Simulation& simulation() const { return rewinder_.simulation(); }
   const Clock& clock() const { return rewinder_.clock(); }
   std::shared_ptr<const History> history();
+  std::vector<Tracer> tracers() { return tracers_.visible(simulation()); }
 
   /// Runs a tick, and any commands that were logged at its end. True if that ends a generation.
   bool step();
@@ -60,6 +62,7 @@ class Playback {
   SimulationOptions options_;
   Rewinder rewinder_;
   MetricHistory metric_history_;
+  TracerLog tracers_;
   std::vector<Clock> starts_;  ///< Of the generations.
   std::optional<Drag> drag_;
   uint32_t days_ = 1;

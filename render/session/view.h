@@ -13,6 +13,7 @@
 #include "host/inspect/distributions.h"
 #include "host/inspect/explain.h"
 #include "host/inspect/render_state.h"
+#include "host/inspect/tracers.h"
 #include "host/sim/simulation.h"
 #include "render/session/knobs.h"
 
@@ -78,6 +79,7 @@ struct View {
   Watch watch;                               ///< What it was taken for.
   std::shared_ptr<const RenderState> scene;  ///< The same pointer, for as long as it is unchanged.
   std::vector<ActionLabel> labels;
+  std::vector<Tracer> tracers;
   MetricRow now;
   std::shared_ptr<const History> history;
   std::vector<Histogram> histograms;

@@ -10,9 +10,10 @@ namespace {
 
 /// In pixels, as for `px`.
 constexpr float kSmallestLabelled = 14;
-constexpr float kRepeatSpacing = 150;
-/// With more agents than this in the picture, a label is not repeated within `kRepeatSpacing`.
-constexpr size_t kFewLabels = 30;
+constexpr float kLegendHeight = 42;  ///< Of its first line.
+constexpr float kRepeatSpacing = 240;
+/// An action that more agents in the picture share is not repeated within `kRepeatSpacing`.
+constexpr size_t kFewLabels = 10;
 constexpr size_t kMostLabels = 150;
 
 struct PlacedLabel {
@@ -32,13 +33,19 @@ bool crowds_out(const PlacedLabel& first, const PlacedLabel& second, float repea
   return first.words == second.words && std::hypot(apart.x, apart.y) < repeat_spacing;
 }
 
+struct CountedLabel {
+  ActionLabel label;
+  size_t sharers = 0;
+};
+
 /// What few are doing tells most, so it comes first.
-std::vector<ActionLabel> rarest_first(std::span<const ActionLabel> labels) {
+std::vector<CountedLabel> rarest_first(std::span<const ActionLabel> labels) {
   std::map<std::pair<KindId, uint32_t>, size_t> counts;
   for (const ActionLabel& label : labels) ++counts[{label.kind, label.action}];
-  std::vector<ActionLabel> sorted(labels.begin(), labels.end());
-  std::ranges::stable_sort(
-      sorted, {}, [&](const ActionLabel& label) { return counts[{label.kind, label.action}]; });
+  std::vector<CountedLabel> sorted;
+  for (const ActionLabel& label : labels)
+    sorted.push_back({label, counts[{label.kind, label.action}]});
+  std::ranges::stable_sort(sorted, {}, &CountedLabel::sharers);
   return sorted;
 }
 
@@ -60,9 +67,9 @@ std::optional<LabelQuery> label_query(const Camera& camera, float widest_actor) 
 void draw_action_labels(const Model& model, std::span<const ActionLabel> labels,
                         const Camera& camera, const Box& viewport,
                         const std::optional<AgentId>& skipped) {
-  const float repeat_spacing = labels.size() > kFewLabels ? px(kRepeatSpacing) : 0;
   std::vector<PlacedLabel> placed;
-  for (const ActionLabel& label : rarest_first(labels)) {
+  for (const auto& [label, sharers] : rarest_first(labels)) {
+    const float repeat_spacing = sharers > kFewLabels ? px(kRepeatSpacing) : 0;
     const Kind& kind = model.kinds[label.kind];
     if (skipped && skipped->id == label.id && skipped->kind == kind.name) continue;
     const std::string& words = kind.actions[label.action].name;
@@ -72,6 +79,7 @@ void draw_action_labels(const Model& model, std::span<const ActionLabel> labels,
     const auto is_in_the_way = [&](const PlacedLabel& other) {
       return crowds_out(other, next, repeat_spacing);
     };
+    if (next.middle.y < viewport.low.y + px(kLegendHeight)) continue;
     if (std::ranges::any_of(placed, is_in_the_way)) continue;
     draw_tag(next.middle, words, kText);
     add_named_widget({"label/" + kind.name + " " + std::to_string(label.id), words,

@@ -1,5 +1,5 @@
 // What is written over a picture of the world, in the window and by `render` alike: the legend,
-// and each agent's action.
+// each agent's action, and tracers for emitted events.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,7 @@
 
 #include "host/inspect/action_labels.h"
 #include "host/inspect/render_state.h"
+#include "host/inspect/tracers.h"
 #include "render/draw/sprite_sheet.h"
 #include "render/draw/tints.h"
 #include "render/ui/widgets.h"
@@ -25,6 +26,11 @@ std::optional<LabelQuery> label_query(const Camera& camera, float widest_actor);
 void draw_action_labels(const Model& model, std::span<const ActionLabel> labels,
                         const Camera& camera, const Box& viewport,
                         const std::optional<AgentId>& skipped = {});
+
+/// For one of `Model::emits`.
+ImU32 tracer_color(size_t name);
+void draw_tracers(const RenderState& scene, std::span<const Tracer> tracers, const Camera& camera,
+                  const Box& viewport);
 
 /// `counts` is by kind.
 void draw_legend(const RenderState& scene, std::span<const uint64_t> counts, SpriteCache& sprites,

@@ -37,6 +37,15 @@ class Chips {
     write(box, indent, words, color);
   }
 
+  void add_tracer(const std::string& words, ImU32 color) {
+    const float indent = px(20);
+    const Box box = place(text_size(words, Font::Small).x + indent);
+    const ImVec2 tip = box.at(0, 0.5F) + ImVec2(px(12), 0);
+    canvas_.AddLine(box.at(0, 0.5F), tip, color, px(2));
+    canvas_.AddCircleFilled(tip, px(3), color);
+    write(box, indent, words, kText);
+  }
+
   void add_ramp(const std::string& before, const std::string& after) {
     const float left = text_size(before, Font::Small).x + px(6);
     const float stop = px(22);
@@ -74,19 +83,34 @@ class Chips {
   ImDrawList& canvas_ = *ImGui::GetWindowDrawList();
 };
 
-/// The mean of some agents that are spread over the kind.
-std::optional<ImU32> usual_color(const AgentColumns& group) {
-  constexpr size_t kMostSamples = 200;
+/// The mean of some agents that are spread over the kind, or of those of them with this frame.
+std::optional<ImU32> usual_color(const AgentColumns& group, std::optional<size_t> frame = {}) {
+  constexpr size_t kMostSamples = 1000;
   const size_t samples = std::min(group.ids.size(), kMostSamples);
-  if (samples == 0) return std::nullopt;
-  std::array<float, 3> mean = {};
+  std::array<float, 3> sum = {};
+  float count = 0;
   for (size_t i = 0; i < samples; ++i) {
-    for (size_t channel = 0; channel < mean.size(); ++channel) {
-      const float value = group.color[channel][i * group.ids.size() / samples];
-      mean[channel] += std::clamp(value, 0.0F, 255.0F) / static_cast<float>(samples);
-    }
+    const size_t row = i * group.ids.size() / samples;
+    if (frame && group.frame[row] != static_cast<float>(*frame)) continue;
+    for (size_t channel = 0; channel < sum.size(); ++channel)
+      sum[channel] += std::clamp(group.color[channel][row], 0.0F, 255.0F);
+    ++count;
   }
-  return color_of(mean);
+  if (count == 0) return std::nullopt;
+  return color_of({sum[0] / count, sum[1] / count, sum[2] / count});
+}
+
+/// What the frames stand for, if the frame is a var that holds one of a few labels.
+std::span<const std::string> frame_labels(const Model& model, const Kind& kind) {
+  constexpr size_t kMostLabelledFrames = 4;
+  if (kind.look.frame == kNoExpr) return {};
+  const Expr& frame = model.exprs[kind.look.frame];
+  if (frame.form != Form::Slot || frame.subject != Subject{}) return {};
+  const auto list = kind.slots[frame.index].list;
+  if (!list) return {};
+  const std::vector<std::string>& labels = model.lists[*list].labels;
+  if (labels.size() != kind.look.sprites.size() || labels.size() > kMostLabelledFrames) return {};
+  return labels;
 }
 
 std::vector<size_t> first_frames(const SpriteSheet& sheet) {
@@ -107,23 +131,34 @@ bool is_never_drawn(const RenderState& scene, const Look& look) {
   return exprs.uses(look.size) == 0 && exprs.evaluate(look.size, scene.setup.params) <= 0;
 }
 
+/// A chip for the kind's first few sprites, or for one frame.
+void add_look(Chips& chips, const RenderState& scene, KindId id, SpriteCache& sprites,
+              const std::string& words, ImU32 color, std::optional<size_t> frame = {}) {
+  const Look& look = scene.model->kinds[id].look;
+  const bool as_it_looks = scene.tint.by == Tint::By::Look;
+  const auto usual = as_it_looks ? usual_color(scene.kinds[id], frame) : std::nullopt;
+  if (look.sprites.empty()) return chips.add(words, usual, color);
+  const SpriteSheet& sheet = sprites.sheet_of(look);
+  const std::vector<size_t> frames = frame ? std::vector{*frame} : first_frames(sheet);
+  if (frames.empty() || !sheet.has(frames[0])) return chips.add(words, usual, color);
+  const bool tints = look.tints || !as_it_looks;
+  chips.add_sprites(words, sheet, frames,
+                    tints ? std::optional(usual.value_or(kText)) : std::nullopt, color);
+}
+
 void add_kind(Chips& chips, const RenderState& scene, KindId id, uint64_t count,
               SpriteCache& sprites) {
   const Kind& kind = scene.model->kinds[id];
   const std::string words = short_number(static_cast<double>(count)) + " " + kind.name;
   const ImU32 color = count == 0 && !kind.actions.empty() ? kBad : kText;
-  const bool as_it_looks = scene.tint.by == Tint::By::Look;
-  const std::optional<ImU32> usual = as_it_looks ? usual_color(scene.kinds[id]) : std::nullopt;
-  const SpriteSheet* sheet = kind.look.sprites.empty() ? nullptr : &sprites.sheet_of(kind.look);
-  const std::vector<size_t> frames =
-      sheet != nullptr ? first_frames(*sheet) : std::vector<size_t>();
-  if (sheet == nullptr || frames.empty()) {
-    chips.add(words, usual, color);
+  const std::span<const std::string> labels = frame_labels(*scene.model, kind);
+  if (labels.empty()) {
+    add_look(chips, scene, id, sprites, words, color);
   } else {
-    const bool tints = kind.look.tints || !as_it_looks;
-    chips.add_sprites(words, *sheet, frames,
-                      tints ? std::optional(usual.value_or(kText)) : std::nullopt, color);
+    chips.add(words, {}, color);
   }
+  for (size_t frame = 0; frame < labels.size(); ++frame)
+    add_look(chips, scene, id, sprites, labels[frame], kText, frame);
   if (scene.tint.by != Tint::By::Action || kind.actions.empty()) return;
   for (size_t i = 0; i < kind.actions.size(); ++i) chips.add(kind.actions[i].name, rgb(swatch(i)));
   chips.add("no action", rgb(kIdle));
@@ -138,6 +173,10 @@ void draw_legend(const RenderState& scene, std::span<const uint64_t> counts, Spr
     if (!is_never_drawn(scene, scene.model->kinds[kind].look))
       add_kind(chips, scene, kind, counts[kind], sprites);
   }
+  constexpr size_t kMostNames = 20;
+  const std::vector<std::string>& names = scene.model->emits;
+  for (size_t i = 0; i < std::min(names.size(), kMostNames); ++i)
+    chips.add_tracer(names[i], tracer_color(i));
   if (scene.tint.by == Tint::By::Value) {
     chips.add_ramp(scene.tint.value + "   " + short_number(scene.lowest_tint),
                    short_number(scene.highest_tint));

@@ -73,9 +73,9 @@ def household() -> None:
 
 
 def island() -> None:
-    for quota in (0.5, 6, 10):
-        found = study("island", 200, quota=quota)
-        report(f"island, quota {quota}, days 101 to 200", found, 101, "grazer", "hunter", "grass")
+    for change in ({}, {"hunters": 0}, {"regrowth": 1}, {"prey_each": 0}, {"quota": 10}):
+        found = study("island", 100, SEEDS, **change)
+        report(f"island {change}, days 51 to 100", found, 51, "grazer", "hunter", "grass")
         alive = [one for one in found.runs if one["grazer"][-1] and one["hunter"][-1]]
         print(f"  both last in {len(alive)} of {len(found.runs)}; deaths: {dict(found.deaths)}")
         for name in ("grazer_generation", "hunter_generation") if alive else ():

@@ -138,6 +138,22 @@ class Captions(Headless):
         plain = self.pair("--plain")
         self.assertFalse(self.is_marked(plain, 45, 24) or self.is_marked(plain, 150, 229))
 
+    def test_an_event_is_a_line_or_a_ring_that_fades(self) -> None:
+        def emitting(other: str, tick: int) -> Picture:
+            more = "senses.it = { of = 'thing', within = 99 }\n"
+            rule = f"""when = "tick == 0 and id == 1", do = "emit('shot', {other})\""""
+            self.write("pair.toml", f"{PAIR}{more}rules = [{{ {rule} }}]")
+            return self.render(f"pair.toml --ticks {tick} --size 500x500")
+
+        tracer = (0xFF, 0x6B, 0x6B)
+        line, ring = emitting("it", 1), emitting("none", 4)
+        self.assertGreater(line.part(240, 247, 260, 253).count(tracer, 40), 15)
+        self.assertGreater(line.part(0, 0, 300, 40).count(tracer, 40), 15)  # In the legend.
+        self.assertFalse(self.is_marked(ring, 250, 250))
+        self.assertTrue(self.is_marked(ring, 350, 266))  # Its radius is 10 * (1 + 2 * 0.3).
+        self.assertTrue(self.is_marked(emitting("it", 10), 250, 250))
+        self.assertFalse(self.is_marked(emitting("it", 11), 250, 250))
+
     def test_zoom_and_at_aim_the_camera(self) -> None:
         picture = self.pair("--plain --zoom 4 --at 33.5,25.5")
         self.assert_color(picture.at(250, 170), (255, 0, 0), 30)

@@ -8,6 +8,7 @@ from screen import PATIENCE
 
 WHITE = (0xE8, 0xEC, 0xF2)
 PATH = (0xFF, 0xC9, 0x4D)
+TRACER = (0xFF, 0x6B, 0x6B)
 WALLED = """\
 world = { size = 40, ground = "#a0a0a0" }
 terrain = { tile = 1, blocked = "floor(x) == 20 and y < 30" }
@@ -58,6 +59,22 @@ class Board(WindowTest):
         window.widget("legend/density map: zoom in for agents")
         window.click("board", button=4, times=5)
         window.gone("legend/density map: zoom in for agents")
+
+    def test_labels_and_tracers_show_until_they_are_hidden(self) -> None:
+        rule = """{ when = "tick == 2", do = "emit('spit', meal)" }"""
+        self.write("spit.toml", POND.replace('{ do = "wear += 1" }', rule))
+        window = self.view("spit.toml --ticks 3")
+        window.widget("label/newt 0", "eat")
+        window.widget("label/newt 1", "roam")
+        window.widget("legend/spit")
+        self.shows_at(15, 10, TRACER, 30)
+        window.keys("t")
+        window.gone("label/newt 0")
+        self.shows_at(15, 10, YELLOW)
+        window.keys("t")
+        self.shows_at(15, 10, TRACER, 30)
+        window.keys("Left")
+        self.shows_at(15, 10, YELLOW)
 
     def test_a_paused_window_draws_only_for_input(self) -> None:
         window = self.view()
