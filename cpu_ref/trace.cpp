@@ -48,6 +48,7 @@ Body measure(const Scope& scope) {
   body.generation = scope.self->generation;
   body.size = shown(kind.look.size);
   std::ranges::transform(kind.look.color, body.color.begin(), shown);
+  if (kind.look.frame != kNoExpr) body.frame = shown(kind.look.frame);
   return body;
 }
 

@@ -59,6 +59,7 @@ struct Body {
   uint32_t generation = 0;
   float size = 0;
   std::array<float, 3> color = {};
+  float frame = 0;
 };
 
 struct SenseTrace {

@@ -20,10 +20,10 @@ sys.path.append(str(ROOT / "tests" / "cli"))
 from program import PROGRAM  # noqa: E402
 
 FILE = ROOT / "docs" / "figures" / "animation.webp"
-SHOT = "island --ticks 3000 --zoom 3"
+SHOT = "island --ticks 1990 --zoom 4 --at 45,65"
 SIZE = "880x440"
-FRAMES = 60
-MILLISECONDS_PER_FRAME = 100
+FRAMES = 45
+MILLISECONDS_PER_FRAME = 120
 MOST_BYTES = 2_000_000
 
 
@@ -54,7 +54,7 @@ def main(file: Path, shot: list[str]) -> None:
         append_images=frames[1:],
         duration=MILLISECONDS_PER_FRAME,
         loop=0,
-        quality=60,
+        quality=50,
         minimize_size=True,
     )
     size = file.stat().st_size

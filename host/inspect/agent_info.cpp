@@ -72,6 +72,7 @@ AgentInfo agent_info_of(const Model& model, const Kind& kind, uint64_t id, const
   info.shape = kind.look.shape;
   info.size = body.size;
   info.color = body.color;
+  info.frame = body.frame;
   return info;
 }
 

@@ -61,6 +61,7 @@ struct AgentInfo {
   Look::Shape shape = Look::Shape::Disc;
   float size = 0;
   std::array<float, 3> color = {};
+  float frame = 0;
 };
 
 AgentInfo agent_info_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body);

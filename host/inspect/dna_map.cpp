@@ -1,5 +1,6 @@
 // Finds what each letter of a kind's DNA does, by trying all four in its place.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "host/inspect/agent_info.h"
@@ -24,7 +25,9 @@ std::vector<std::string> changes_of(const Model& model, const Setup& setup,
     if (!varies([i](const AgentInfo& agent) { return agent.values[i].value; })) continue;
     changes.push_back(founder.values[i].name);
   }
-  const auto look = [](const AgentInfo& agent) { return std::pair(agent.size, agent.color); };
+  const auto look = [](const AgentInfo& agent) {
+    return std::tuple(agent.size, agent.color, agent.frame);
+  };
   if (changes.empty() && varies(look)) changes.emplace_back("look");
   return changes;
 }

@@ -26,6 +26,7 @@ RenderState scene_with_only(const RenderState& world, const AgentInfo& agent) {
   group.x = group.y = {1000};
   group.heading = {0.6F};
   group.size = {agent.size};
+  group.frame = {agent.frame};
   for (size_t i = 0; i < group.color.size(); ++i) group.color[i] = {agent.color[i]};
   return scene;
 }
@@ -34,7 +35,8 @@ bool look_alike(const RenderState& a, const RenderState& b) {
   return a.model == b.model && a.ground == b.ground &&
          std::ranges::equal(a.kinds, b.kinds,
                             [](const AgentColumns& one, const AgentColumns& other) {
-                              return one.size == other.size && one.color == other.color;
+                              return one.size == other.size && one.color == other.color &&
+                                     one.frame == other.frame;
                             });
 }
 

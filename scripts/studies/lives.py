@@ -13,13 +13,13 @@ from runs import PROGRAM, ROOT, SEEDS, Run, averages, last, run_and_report, run_
 
 PICTURES = {
     "household": "--ticks=300 --size=900x600",
-    "island": "--ticks=3000 --size=800x800",
+    "island": "--ticks=2000 --size=880x500 --zoom=3.5 --at=45,65",
     "boids": "--ticks=300 --size=400x400",
-    "epidemic": "--ticks=120 --size=400x400",
+    "epidemic": "--ticks=120 --size=400x400 --zoom=2",
     "forest_fire": "--ticks=150 --size=400x400",
     "life": "--ticks=100 --size=400x400",
     "schelling": "--ticks=30 --size=400x400",
-    "wolf_sheep": "--ticks=200 --size=400x400",
+    "wolf_sheep": "--ticks=200 --size=400x400 --zoom=2",
 }
 
 
@@ -73,7 +73,9 @@ def household() -> None:
 
 
 def island() -> None:
-    for change in ({}, {"hunters": 0}, {"regrowth": 1}, {"prey_each": 0}, {"quota": 10}):
+    changes: list[dict[str, float]] = [{}, {"hunters": 0}, {"regrowth": 1}]
+    changes += [{"hunters": 0, "regrowth": 1}, {"prey_each": 0}, {"quota": 10}]
+    for change in changes:
         found = study("island", 100, SEEDS, **change)
         report(f"island {change}, days 51 to 100", found, 51, "grazer", "hunter", "grass")
         alive = [one for one in found.runs if one["grazer"][-1] and one["hunter"][-1]]

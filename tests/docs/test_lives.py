@@ -114,7 +114,8 @@ class Island(ScenarioTest):
     def test_both_breed_die_in_every_way_and_feel_the_biologists_bow(self) -> None:
         usual, hunted = (study("island", 100, [1, 2, 3], quota=quota) for quota in (0.5, 10))
         self.assertEqual((usual.never_performed(), usual.warnings), ([], []))
-        for cause in ("grazer.hunger", "grazer.hunted", "grazer.old age", "hunter.old age"):
+        causes = ("grazer.hunger", "grazer.hunted", "grazer.old age")
+        for cause in (*causes, "hunter.hunger", "hunter.old age"):
             self.assertGreater(usual.deaths[cause], 0, cause)
         self.assertGreaterEqual(last(usual.runs, "grazer_generation")[0], 5)
         for kind in ("grazer", "hunter"):
@@ -122,6 +123,20 @@ class Island(ScenarioTest):
             self.assertLess(means[1], 0.9 * means[0], kind)
         for books in ("animal_books", "item_books"):
             self.assertEqual(set(usual.runs[0][books] + hunted.runs[0][books]), {0})
+
+    def test_hunters_and_hunger_each_hold_the_numbers_down(self) -> None:
+        usual, unhunted, unchecked = (
+            study("island", 60, [1, 2], **change)
+            for change in ({}, {"hunters": 0}, {"hunters": 0, "regrowth": 1})
+        )
+        means = [sum(averages(one.runs, "grazer", 31, 60)) for one in (usual, unhunted, unchecked)]
+        self.assertLess(means[0], 0.9 * means[1])
+        self.assertLess(means[1], 0.9 * means[2])
+        self.assertGreater(usual.deaths["hunter.hunger"], usual.deaths["hunter.old age"])
+        hunted = usual.deaths["grazer.hunted"]
+        total = sum(count for why, count in usual.deaths.items() if why.startswith("grazer."))
+        for share in last(usual.runs, "grazers_hunted"):
+            self.assertAlmostEqual(share, hunted / total, delta=0.1)
 
 
 class Classics(ScenarioTest):

@@ -76,6 +76,20 @@ class Board(WindowTest):
         window.keys("Left")
         self.shows_at(15, 10, YELLOW)
 
+    def test_the_inspector_shows_the_selected_agents_own_frame(self) -> None:
+        look = 'look = { icon = ["", "green_square"], frame = "id", tint = false, size = "girth"'
+        self.write("frames.toml", POND.replace('look = { size = "girth"', look))
+        window = self.view("frames.toml --ticks 0")
+        window.click(window.place(30, 25))
+        window.widget("inspected")
+        middle = window.spot("likeness")
+
+        def is_green() -> bool:
+            red, green, blue = self.display.picture().at(*middle)
+            return green > max(red, blue) + 30
+
+        window.wait(is_green, "the second frame")
+
     def test_a_paused_window_draws_only_for_input(self) -> None:
         window = self.view()
         window.widget("chart/newt wear")

@@ -14,7 +14,7 @@ Look look_in(const std::string& text) { return load(kOneKind + text).model->kind
 
 std::string blank_png(int columns, int rows) {
   const terrain::Extent extent = {columns, rows};
-  return terrain::png_of(terrain::Picture{extent, std::vector<terrain::Rgb>(extent.tiles())});
+  return terrain::png_of(terrain::Picture{extent, std::vector<Rgb>(extent.tiles())});
 }
 
 TEST(Looks, AnIconIsANameAnAliasOrAnEmoji) {
