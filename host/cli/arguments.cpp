@@ -277,7 +277,7 @@ void add_icons(CLI::App& program, std::string& word, Job& job) {
   Flags flags(program, "icons", "List the icons that a look can have",
               "  droves icons\n"
               "  droves icons tree");
-  flags.positional("WORD", word, "Only those whose names have this in them");
+  flags.positional("WORD", word, "Only those whose names have this in them")->required(false);
   flags.choose(job, [&] { return icons_command(word); });
 }
 

@@ -136,7 +136,9 @@ class KindWriter {
 layer = @{0|0|1|"id % 2"|"$value"})-");
     writer_.maybe(50, sensing_, R"-(turn = @{0|1|4|"$value"})-");
     writer_.maybe(60, own_, R"-(seats = @{2|3|2.5|"inf"|"$ticks"})-");
-    writer_.maybe(20, own_, R"-(look = { size = "$term", color = ["$term", 0, 255] })-");
+    writer_.maybe(20, own_,
+                  R"-(look = { size = "$term", color = ["$term", 0, 255], )-"
+                  R"-(icon = ["ant", ""], frame = "$term" })-");
     if (spec_.letters == 0) return;
     std::string start;
     for (int i = rng_.between(0, spec_.letters); i > 0; --i) start += "@{A|C|G|T}";
