@@ -59,12 +59,8 @@ class OffscreenRenderer {
     }
   }
 
-  /// Before the first tick, and after each.
-  void follow(Simulation& simulation) {
-    if (!gui_ || simulation.model().emits.empty()) return;
-    simulation.watch(kEmittedEvents);
-    tracers_.note(simulation, simulation.take_events());
-  }
+  bool has_captions() const { return gui_.has_value(); }
+  TracerLog& tracers() { return tracers_; }
 
   std::string png(Simulation& simulation, const Tint& tint) {
     const bool shares = !options_.no_interop && painter_.can_share(simulation.backend(), tint);
@@ -131,10 +127,16 @@ class FrameCapture : public cli::RunObserver {
     files_ = &files;
     file_ = &files.open("--png", options_.png);
     renderer_ = std::make_unique<OffscreenRenderer>(options_);
+    has_tracers_ = renderer_->has_captions() && !model.emits.empty();
+  }
+
+  bool wants_emitted_events() const override { return has_tracers_; }
+
+  void receive(const Simulation& simulation, std::span<const AgentEvent> events) override {
+    renderer_->tracers().note(simulation, events);
   }
 
   void look(Simulation& simulation) override {
-    renderer_->follow(simulation);
     const std::optional<uint64_t>& every = options_.run.every;
     if (!every || (frames_ > 0 && simulation.clock().tick % *every != 0)) return;
     const std::string png = renderer_->png(simulation, tint_);
@@ -166,6 +168,7 @@ class FrameCapture : public cli::RunObserver {
   const report::OutputSet* files_ = nullptr;
   OutputFile* file_ = nullptr;  ///< Numbered frames only take their names from it.
   uint64_t frames_ = 0;
+  bool has_tracers_ = false;
   std::unique_ptr<OffscreenRenderer> renderer_;
 };
 

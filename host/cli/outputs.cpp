@@ -105,9 +105,9 @@ void RunOutputs::add(const MetricRow& row) {
   extend_table(*csv_, Checkpoint::Log::Rows, metrics_line(*scenario_.model, row));
 }
 
-void RunOutputs::after_tick() {
+void RunOutputs::after_tick(std::span<const AgentEvent> events) {
   if (!lineage_) return;
-  lineage_->write_tick();
+  lineage_->write_tick(events);
   if (lineage_file_->is_stream()) lineage_file_->flush();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,7 +23,7 @@ class RunOutputs {
   /// holds, and all that they gain is appended to it too.
   void begin(Simulation& simulation, Checkpoint& checkpoint);
   void add(const MetricRow& row);
-  void after_tick();
+  void after_tick(std::span<const AgentEvent> events);
   void after_tick_without_row();
   void after_dusk(Simulation& simulation);
   /// Gives the tables that grow with the run their names.
@@ -60,6 +61,10 @@ class RunObserver {
 
   /// Before the world is built, so that a mistake shows at once. `files` lasts until the end.
   virtual void prepare(const Model& /*model*/, report::OutputSet& /*files*/) {}
+  /// Asked once it is prepared.
+  virtual bool wants_emitted_events() const { return false; }
+  /// After each tick and before `look`, if any events are watched. They may be of other types too.
+  virtual void receive(const Simulation& /*simulation*/, std::span<const AgentEvent> /*events*/) {}
   /// Before the first tick, and after each.
   virtual void look(Simulation& /*simulation*/) {}
   /// Once the run's own outputs are safe.

@@ -24,6 +24,7 @@ class Runner {
   Runner(const RunOptions& options, Simulation& simulation, RunOutputs& outputs,
          report::RunSummary& summary, Checkpoint& checkpoint)
       : every_(options.every.value_or(0)),
+        has_lineage_(options.lineage.has_value()),
         simulation_(simulation),
         outputs_(outputs),
         summary_(summary),
@@ -40,7 +41,7 @@ class Runner {
     while (!finish.reached(clock) && !interrupted()) {
       keeping_rows([&] { simulation_.step(); });
       clock = simulation_.clock();
-      outputs_.after_tick();
+      if (has_lineage_ || observer.wants_emitted_events()) pass_on_events(observer);
       row_taken = is_row_due(clock, every_);
       if (row_taken) take_row();
       if (!row_taken) outputs_.after_tick_without_row();
@@ -83,6 +84,12 @@ class Runner {
     summary_.add(std::move(row));
   }
 
+  void pass_on_events(RunObserver& observer) {
+    const std::vector<AgentEvent> events = simulation_.take_events();
+    outputs_.after_tick(events);
+    observer.receive(simulation_, events);
+  }
+
   void pass_on_warnings() { show_warnings(simulation_.take_recent_warnings()); }
 
   void show_warnings(const std::vector<Diagnostic>& warnings) {
@@ -91,6 +98,7 @@ class Runner {
   }
 
   uint64_t every_;
+  bool has_lineage_;
   Simulation& simulation_;
   RunOutputs& outputs_;
   report::RunSummary& summary_;
@@ -139,6 +147,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
   }
   RunOutputs outputs(options, initial);
   observer.prepare(initial.model(), outputs.files());
+  if (observer.wants_emitted_events()) settings.watched.types |= kEmittedEvents.types;
   const std::filesystem::path first_file = outputs.files().first_file();
   Checkpoint checkpoint(options, initial, commands, first_file.empty() ? "droves" : first_file);
   const StopCondition finish(checkpoint.first_clock(), setup.length);

@@ -91,11 +91,11 @@ void Lineage::write_living() {
   }
 }
 
-void Lineage::write_tick() {
+void Lineage::write_tick(std::span<const AgentEvent> events) {
   const FloatMode mode;
   for (const BirthRecord& birth : simulation_.engine().take_births())
     write_birth("birth", birth, "0", birth.tick + 1);
-  for (const AgentEvent& event : simulation_.take_events()) {
+  for (const AgentEvent& event : events) {
     if (event.type == AgentEvent::Type::Died) write_death(event);
   }
   clock_ = simulation_.clock();

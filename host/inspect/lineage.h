@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,8 +37,9 @@ class Lineage {
   std::string header() const;
   /// A row for each agent that is alive now.
   void write_living();
-  /// After every tick: its births in the order that they happened, and then its deaths.
-  void write_tick();
+  /// After every tick, with its events: its births in the order that they happened, and then its
+  /// deaths.
+  void write_tick(std::span<const AgentEvent> events);
 
  private:
   /// Where a kind's values are among its `birth_fields`.

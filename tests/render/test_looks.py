@@ -158,6 +158,14 @@ class Captions(Headless):
         self.assertTrue(self.is_marked(emitting("it", 10), 250, 250))
         self.assertFalse(self.is_marked(emitting("it", 11), 250, 250))
 
+    def test_tracers_and_a_lineage_share_the_events(self) -> None:
+        flags = "wolf_sheep --ticks 9"
+        drawn = self.render(f"{flags} --size 480x99 --lineage drawn.csv")
+        self.droves(f"run {flags} --lineage plain.csv")
+        self.assertIn("wolf.eat", self.read("plain.csv"))
+        self.assertEqual(self.read("drawn.csv"), self.read("plain.csv"))
+        self.assertEqual(drawn, self.render(f"{flags} --size 480x99"))
+
     def test_zoom_and_at_aim_the_camera(self) -> None:
         picture = self.pair("--plain --zoom 4 --at 33.5,25.5")
         self.assert_color(picture.at(250, 170), (255, 0, 0), 30)

@@ -134,7 +134,7 @@ Response run(const Request& request) {
   bool has_row = false;
   while (!finish.reached(simulation.clock())) {
     simulation.step();
-    if (lineage) lineage->write_tick();
+    if (lineage) lineage->write_tick(simulation.take_events());
     has_row = is_row_due(simulation.clock(), options.every.value_or(0));
     if (has_row) take_row();
     if (!has_row && page) page->look_between_rows();
