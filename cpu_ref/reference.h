@@ -23,6 +23,8 @@ struct CoverageCounts {
   uint64_t contested_seats = 0;  ///< Refused only because others came first, as with claims.
   uint64_t contested_claims = 0;
   uint64_t contested_bags = 0;   ///< Claims to add to a bag that lost.
+  uint64_t contested_lists = 0;  ///< Joint claims that lost, though each write could fit alone.
+  uint64_t undos = 0;
   uint64_t contested_pairs = 0;  ///< Mutual claims that lost.
   uint64_t contested_homes = 0;  ///< Limited links of newborns that lost.
   uint64_t rival_finds = 0;      ///< Hits by several parts of one sense.

@@ -65,6 +65,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Sum:
     case Form::Memory:
     case Form::Count: return uses_of(expr.subject);
+    case Form::Cooldown: return uses::kWorld | uses_of(expr.subject);
     case Form::Free: return uses::kFree | uses_of(expr.subject);
     case Form::Offset:
     case Form::Distance: return uses_of(expr.subject.holder()) | uses_of(expr.subject);

@@ -81,6 +81,7 @@ enum class Form : uint8_t {
   Dna,  ///< The sum of `args[1]` letters from `args[0]`. Letters off either end count 0.
   Conceived,
   Refused,   ///< Whether action `index` lost its last claim or seat. Only the loader writes this.
+  Cooldown,  ///< The ticks until action `index` has cooled down.
   Tally,     ///< `index` into its kind's tallies.
   Distance,  ///< From its `holder`, as the phase began. A plain `Find`: as sensed.
   Offset,    ///< Likewise, along axis `index`, but always as the phase began.

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace droves {
 
@@ -32,6 +33,32 @@ bool has_extended_point(const Kind& kind, const Action& action) {
 
 bool kills(const Action& action) {
   return std::ranges::count(action.finish, Statement::Type::Kill, &Statement::type) != 0;
+}
+
+bool claims_to_begin(const Action& action) {
+  return !action.claim.empty() && (!action.begin.empty() || !action.undo.empty());
+}
+
+bool claims_to_finish(const Action& action) {
+  return !action.claim.empty() && !claims_to_begin(action);
+}
+
+bool claims_to_kill(const Action& action) { return claims_to_finish(action) && kills(action); }
+
+uint32_t claim_parts(const Claim& claim) { return claim.empty() ? 0 : claim.back().part + 1; }
+
+bool has_joint_claims(const Model& model) {
+  const auto has_list = [](const auto& owner) { return claim_parts(owner.claim) > 1; };
+  return std::ranges::any_of(model.kinds, [&](const Kind& kind) {
+    return std::ranges::any_of(kind.rules, has_list) ||
+           std::ranges::any_of(kind.actions, has_list) ||
+           std::ranges::any_of(kind.actions, claims_to_kill);
+  });
+}
+
+bool has_undo(const Kind& kind) {
+  return std::ranges::any_of(kind.actions,
+                             [](const Action& action) { return !action.undo.empty(); });
 }
 
 bool fixes_target(const Action& action) { return action.target && action.move == Move::To; }
@@ -108,6 +135,12 @@ bool has_rules(const Model& model, Moment moment) {
 
 bool has_links(const Kind& kind, Link::Type type) {
   return std::ranges::count(kind.links, type, &Link::type) != 0;
+}
+
+std::vector<uint32_t> link_parts(const Kind& kind, uint32_t link) {
+  std::vector<uint32_t> parts(kind.links[link].parts);
+  std::iota(parts.begin(), parts.end(), link - kind.links[link].part);
+  return parts;
 }
 
 uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const double> params) {

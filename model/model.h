@@ -12,6 +12,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <map>
@@ -126,7 +127,9 @@ struct Bag {
   std::vector<ExprId> stacks;  ///< For each good. They read params alone.
 };
 
-/// A lasting reference to another agent, which is emptied when that agent dies.
+/// A lasting reference to another agent, which is emptied when that agent dies. A link to a trait
+/// has one `Link`, called a part, for each kind. They are named "LINK.KIND", and at most one of
+/// them holds anybody.
 struct Link {
   enum class Type : uint8_t {
     Plain,
@@ -140,8 +143,15 @@ struct Link {
   Type type = Type::Plain;
   ExprId limit = kNoExpr;  ///< Read on the agent that is pointed at.
   std::array<int32_t, 2> step = {};
+  uint32_t part = 0;
+  uint32_t parts = 1;
+  bool is_hidden = false;  ///< The loader added it, to keep the target for an action's `undo`.
 
   bool is_stored() const { return type != Type::Cell; }
+  /// As the scenario writes it.
+  std::string_view declared_name() const {
+    return std::string_view(name).substr(0, parts == 1 ? name.size() : name.find('.'));
+  }
 };
 
 /// A sum over the agents that link to an agent. It is recomputed at the end of each commit.
@@ -170,8 +180,8 @@ struct Argument {
   Formula value;      ///< Read on the caller.
 };
 
-/// What a link is set to. Empty for `none`.
-using Linked = std::optional<Subject>;
+/// The ways to reach an agent of one kind, of which at most one leads to anybody. Empty for `none`.
+using Linked = std::vector<Subject>;
 
 struct LinkArgument {
   uint32_t link = 0;
@@ -183,11 +193,11 @@ struct Statement {
     Assign,      ///< Own slot `index`; in a world rule, world var `index`.
     WriteAgent,  ///< The var in slot `index` of `whom`, if that is anybody. Not `Multiply`.
     WriteWorld,  ///< World var `index`, by an agent. Not `Multiply`.
-    SetLink,     ///< Own link `index`. Only a claim points one that is not `Plain` at anybody.
-    WriteLink,   ///< The same for a plain link of `whom`.
-    Die,         ///< Of the model's cause `index`, as is `Kill`.
+    SetLink,    ///< Own `links`, all at once. Only a claim points any but a `Plain` one at anybody.
+    WriteLink,  ///< The same for plain links of `whom`.
+    Die,        ///< Of the model's cause `index`, as is `Kill`.
     Kill,
-    Conceive,  ///< With `whom`.
+    Conceive,  ///< With `to`.
     Breed,     ///< `value` children.
     Spawn,     ///< `value` agents of kind `index`.
     ShiftDna,  ///< Letter `letter`, by `value`.
@@ -205,8 +215,9 @@ struct Statement {
   ExprId which = kNoExpr;
   uint32_t span = 1;
   Subject whom = {};
-  KindId whose = 0;  ///< The kind of `whom` or, in a `SetLink`, of `to`.
+  KindId whose = 0;  ///< The kind of `whom` or of `to`.
   Linked to = {};
+  uint32_t part = 0;         ///< In a claim: which of its writes this is.
   bool from_roster = false;  ///< For `Spawn`.
   Formula letter = {};
   ExprId condition = kNoExpr;
@@ -216,8 +227,9 @@ struct Statement {
 };
 using Statements = std::vector<Statement>;
 
-/// A write that is granted only if it fits: a `WriteAgent` or `WriteWorld` that adds or subtracts,
-/// or a `SetLink`. There is one for each kind that a target can be, so at most one applies.
+/// Writes that are granted only if all of them fit. Each is a `WriteAgent` or `WriteWorld` that
+/// adds or subtracts, or a `SetLink` that points link `index` at `to`. They are in order of `part`.
+/// A part has a statement for each kind that its agent can be, so at most one of those applies.
 using Claim = Statements;
 
 enum class Moment : uint8_t { Dawn, Tick, Dusk, Birth, Death };
@@ -257,7 +269,7 @@ struct Sense {
   bool picks = true;      ///< False if only its count and sums are read, so it need find nobody.
   uint32_t round = 0;
   uint32_t parts = 1;  ///< In the first part, the number of parts. It is 0 in the others.
-  std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
+  std::optional<Linked> link = {};  ///< If so, it finds this agent, and has no expressions.
   // Some of the terms of `where`. Each may be missing.
   ExprId in_square = kNoExpr;
   ExprId in_cone = kNoExpr;
@@ -298,13 +310,14 @@ struct Action {
   std::optional<Formula> patience;
   std::optional<Formula> cooldown;
   Seat seat = Seat::None;  ///< Only with a target.
-  Claim claim;             ///< Settled before `begin` if there is one, else before `finish`.
+  Claim claim;             ///< See `claims_to_begin`.
   /// Whether its claim, and a seat that it takes at the decision, could be had now. Once either has
   /// been refused, it is chosen only while this holds. May be missing.
   ExprId fits = kNoExpr;
   Statements begin;
   Statements during;
   Statements finish;  ///< `do`.
+  Statements undo;    ///< It reads no sense, and reaches the target through a hidden link.
   std::vector<Formula> considerations;
   Formula weight;
   Formula bucket;
@@ -558,6 +571,8 @@ KindId kind_of(const Model& model, KindId self, KindId other, Subject subject);
 uint32_t sense_rounds(const Kind& kind);
 bool has_rules(const Model& model, Moment moment);
 bool has_links(const Kind& kind, Link::Type type);
+/// The indices of all the parts of a link, given that of any one.
+std::vector<uint32_t> link_parts(const Kind& kind, uint32_t link);
 /// How many cells a grid has with these params.
 uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const double> params);
 
@@ -576,6 +591,16 @@ bool chases(const Model& model, const Kind& kind, const Action& action);
 bool faces_goal(const Kind& kind, const Action& action);
 /// Whether the action's `do` kills its target.
 bool kills(const Action& action);
+/// Whether it has a claim that is settled when it first performs, or one that is when it finishes.
+bool claims_to_begin(const Action& action);
+bool claims_to_finish(const Action& action);
+/// Whether its claim and its kill win or lose together.
+bool claims_to_kill(const Action& action);
+/// How many writes a claim makes.
+uint32_t claim_parts(const Claim& claim);
+/// Whether some claim has several writes, or goes with a kill.
+bool has_joint_claims(const Model& model);
+bool has_undo(const Kind& kind);
 /// Whether the action holds on to one target once it performs.
 bool fixes_target(const Action& action);
 /// Whether the action can still be running after a tick on which it performed.

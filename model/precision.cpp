@@ -159,6 +159,7 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
     case Form::Tick:
     case Form::Day:
     case Form::Age:
+    case Form::Cooldown:
     case Form::Generation: return whole_up_to(0x1p32);
     case Form::Id: return whole_up_to(0x1p64);
     case Form::Index:

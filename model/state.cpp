@@ -54,6 +54,7 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
           {"actions." + action.name + ".refused", Role::Refused, i, Type::Whole, Span::Lasting, 1});
     }
   }
+  if (has_undo(kind)) fields.push_back({"action.begun", Role::Begun, 0, Type::Action});
   if (kind.radius && uses_pathfinding(kind)) add_steering_fields(kind, fields);
   fields.push_back({"action.order", Role::Order, 0, Type::Action});
   fields.push_back({"action.ordered", Role::Ordered, 0, Type::Whole, Span::Lasting, 1});

@@ -60,6 +60,7 @@ struct Field {
     ChosenDay,
     Leader,      ///< The action that ranked first at that choice, unless the pick is "best".
     ReadyAt,     ///< The tick on which action `index` has cooled down.
+    Begun,       ///< The action that has begun, and whose `undo` is to run unless it finishes.
     Seated,      ///< 1 while the running action holds one of its target's seats.
     QueuedAt,    ///< The tick on which it was first refused the seat that it waits for, plus 1.
     Refused,     ///< 1 if action `index` lost its last claim, or its last seat at a decision.

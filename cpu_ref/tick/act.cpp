@@ -53,6 +53,7 @@ bool perform(const Scope& keys, const Action& action) {
   record(keys, ActionCounter::Performing);
   if (fixes_target(action)) keys.fix_target();
 
+  if (begins && !action.undo.empty()) keys.self->begun = current.action;
   if (begins) run_statements(keys, action.begin);
   run_statements(keys, action.during);
   const uint32_t lasts = keys.at_choice().duration(action.lasts);
@@ -66,48 +67,100 @@ void fail(const Performer& performer, ActionCounter why) {
   performer.keys.self->current.end();
 }
 
-/// Holds a round of claims among those for whom `claims_now` holds, and fails the losers.
-template <class Test>
-void settle_claims(Claims& claims, const std::vector<Performer>& performers,
-                   const std::set<AgentKey>& killed, Test claims_now) {
-  std::vector<const Performer*> entrants;
-  for (const Performer& performer : performers) {
-    if (performer.action.claim.empty() || !claims_now(performer)) continue;
-    claims.enter(performer.keys, performer.action.claim, killed);
-    entrants.push_back(&performer);
-  }
+using Entrants = std::vector<const Performer*>;
+
+/// Ends a round of claims, and returns the losers.
+std::set<const Performer*> settle_claims(Claims& claims, const Entrants& entrants) {
   const std::vector<std::optional<Grant>> grants = claims.settle();
+  std::set<const Performer*> losers;
   for (size_t i = 0; i < entrants.size(); ++i) {
     note_refusal(entrants[i]->keys, !grants[i]);
     if (const std::optional<Grant>& grant = grants[i]) {
       grant->apply(*entrants[i]->keys.self);
     } else {
-      fail(*entrants[i], ActionCounter::LostClaim);
+      losers.insert(entrants[i]);
     }
+  }
+  return losers;
+}
+
+/// Fails those who are about to begin, and lose their claims.
+void settle_beginnings(Claims& claims, const std::vector<Performer>& performers) {
+  Entrants entrants;
+  for (const Performer& performer : performers) {
+    if (!claims_to_begin(performer.action) || performer.keys.self->current.status != Status::Chosen)
+      continue;
+    claims.enter(performer.keys, performer.action.claim);
+    entrants.push_back(&performer);
+  }
+  const std::set<const Performer*> losers = settle_claims(claims, entrants);
+  for (const Performer* entrant : entrants) {
+    if (losers.contains(entrant)) fail(*entrant, ActionCounter::LostClaim);
   }
 }
 
-/// Fails the losers of each kill, and returns those who are killed.
-std::set<AgentKey> settle_kills(World& world, const std::vector<Performer>& finishers) {
-  std::map<AgentKey, Ticket> winners;
+/// The ticket of each victim's killer.
+using Killers = std::map<AgentKey, Ticket>;
+
+/// The lottery among the killers who need no claim.
+Killers draw_killers(World& world, const std::vector<Performer>& finishers) {
+  Killers killers;
   for (const Performer& finisher : finishers) {
-    if (!kills(finisher.action)) continue;
-    const auto [winner, alone] = winners.try_emplace(finisher.victim(), finisher.ticket());
-    winner->second = std::min(winner->second, finisher.ticket());
+    if (!kills(finisher.action) || claims_to_kill(finisher.action)) continue;
+    const auto [killer, alone] = killers.try_emplace(finisher.victim(), finisher.ticket());
+    killer->second = std::min(killer->second, finisher.ticket());
     if (!alone) ++world.coverage->contested_kills;
   }
+  return killers;
+}
+
+/// Those who kill enter first, because a claim on an agent that one of them may kill is refused.
+Entrants enter_finishers(Claims& claims, const std::vector<Performer>& finishers,
+                         const Killers& killers) {
   std::set<AgentKey> killed;
+  for (const auto& [victim, ticket] : killers) killed.insert(victim);
+  std::set<AgentKey> threatened = killed;
+  Entrants entrants;
   for (const Performer& finisher : finishers) {
-    if (!kills(finisher.action)) continue;
-    killed.insert(finisher.victim());
-    if (winners.at(finisher.victim()) != finisher.ticket()) fail(finisher, ActionCounter::LostKill);
+    if (!claims_to_kill(finisher.action)) continue;
+    const auto rival = killers.find(finisher.victim());
+    const Victim victim = {finisher.victim(),
+                           rival != killers.end() && rival->second < finisher.ticket()};
+    if (claims.enter(finisher.keys, finisher.action.claim, killed, victim))
+      threatened.insert(victim.agent);
+    entrants.push_back(&finisher);
   }
-  return killed;
+  for (const Performer& finisher : finishers) {
+    if (!claims_to_finish(finisher.action) || kills(finisher.action)) continue;
+    claims.enter(finisher.keys, finisher.action.claim, threatened);
+    entrants.push_back(&finisher);
+  }
+  return entrants;
+}
+
+/// Fails those who are about to finish, and lose their kills or their claims.
+void settle_finishes(World& world, Claims& claims, const std::vector<Performer>& finishers) {
+  Killers killers = draw_killers(world, finishers);
+  const std::set<const Performer*> losers =
+      settle_claims(claims, enter_finishers(claims, finishers, killers));
+  for (const Performer& finisher : finishers) {
+    if (claims_to_kill(finisher.action) && !losers.contains(&finisher))
+      killers[finisher.victim()] = finisher.ticket();
+  }
+  for (const Performer& finisher : finishers) {
+    const auto killer = kills(finisher.action) ? killers.find(finisher.victim()) : killers.end();
+    if (killer != killers.end() && killer->second != finisher.ticket()) {
+      fail(finisher, ActionCounter::LostKill);
+    } else if (losers.contains(&finisher)) {
+      fail(finisher, ActionCounter::LostClaim);
+    }
+  }
 }
 
 }  // namespace
 
 void act(World& world) {
+  undo_actions(world, Undoing::GivenUp);
   std::vector<Performer> performers;
   each_running_action(world, [&](const Scope& keys, const Action& action) {
     if (is_in_reach(keys, action)) {
@@ -117,9 +170,7 @@ void act(World& world) {
     }
   });
   Claims claims(world);
-  settle_claims(claims, performers, {}, [](const Performer& performer) {
-    return !performer.action.begin.empty() && performer.keys.self->current.status == Status::Chosen;
-  });
+  settle_beginnings(claims, performers);
 
   std::vector<Performer> finishers;
   for (const Performer& performer : performers) {
@@ -127,18 +178,19 @@ void act(World& world) {
       finishers.push_back(performer);
     }
   }
-  settle_claims(claims, finishers, settle_kills(world, finishers),
-                [](const Performer& finisher) { return finisher.action.begin.empty(); });
+  settle_finishes(world, claims, finishers);
   const Status finished = status_at_finish(world.model);
   for (const Performer& finisher : finishers) {
     if (!is_still_on(finisher)) continue;
     run_statements(finisher.keys, finisher.action.finish);
+    finisher.keys.self->begun.reset();
     record(finisher.keys, ActionCounter::Finished);
     if (!finisher.keys.self->current.ordered) advance_tree(finisher.keys);
     end_and_cool(finisher.keys, finisher.action, finished);
   }
   claims.finish();
   settle_writes(world);
+  undo_actions(world, Undoing::GivenUp);
 }
 
 }  // namespace droves::ref

@@ -6,17 +6,35 @@
 
 namespace droves::ref {
 
-void Claims::enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& dying) {
+bool Claims::enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& dying,
+                   const std::optional<Victim>& victim) {
   Entry& entry = entries_.emplace_back(Entry{{claimant.kind, claimant.id()}});
   entry.ticket = world_.ticket(claimant.kind, "[claim]", claimant.id());
   for (const Statement& statement : claim) {
     const bool sets_link = statement.type == Statement::Type::SetLink;
     if (statement.type != Statement::Type::WriteWorld) {
-      const Agent* owner = claimant.agent(sets_link ? statement.to.value() : statement.whom);
-      if (owner == nullptr || dying.contains({statement.whose, owner->id})) continue;
+      const Agent* owner =
+          sets_link ? claimant.linked_agent(statement.to) : claimant.agent(statement.whom);
+      if (owner == nullptr) continue;
+      const AgentKey key = {statement.whose, owner->id};
+      if (dying.contains(key) && !(victim && victim->agent == key)) continue;
     }
     sets_link ? bid_for_link(claimant, statement, entry) : bid_for_var(claimant, statement, entry);
   }
+  if (entry.parts.size() != claim_parts(claim) || (victim && victim->is_taken)) {
+    entry.parts.clear();
+    return false;
+  }
+  if (victim) {
+    // A life is a pool with room for one, and a number that no var or link has.
+    const auto [kind, id] = victim->agent;
+    entry.parts.push_back({{.pool = {kind, id, UINT32_MAX, true},
+                            .ticket = entry.ticket,
+                            .amount = {1},
+                            .bound = 1}});
+  }
+  for (Part& part : std::span(entry.parts).subspan(1)) part.bid.is_joint = true;
+  return std::ranges::all_of(entry.parts, fits_alone, &Part::bid);
 }
 
 void Claims::bid_for_var(const Scope& claimant, const Statement& claim, Entry& entry) {
@@ -24,8 +42,7 @@ void Claims::bid_for_var(const Scope& claimant, const Statement& claim, Entry& e
   if (!slot) return;
   const DoubleFloat value = claimant.exact(claim.value.expr);
   if (!claimant.is_writable(value.high, claim.value.site)) return;
-  Bid& bid = entry.bid.emplace(Bid{.pool = {}, .ticket = entry.ticket});
-  entry.slot = *slot;
+  Bid& bid = entry.parts.emplace_back(Part{{.pool = {}, .ticket = entry.ticket}, slot}).bid;
   bid.amount = claim.assignment == Assignment::Add ? value : extended::negated(value);
   const bool adds = bid.amount.high > 0;
   if (claim.type == Statement::Type::WriteWorld) {
@@ -61,7 +78,8 @@ Bid::InBag Claims::in_bag(const Scope& owner, const Bag& bag, uint32_t slot) {
 void Claims::bid_for_link(const Scope& claimant, const Statement& claim, Entry& entry) {
   const Link& link = claimant.own_kind().links[claim.index];
   const Reference to = claimant.reference(claim.to);
-  entry.grant = {claim.index, to};
+  for (const uint32_t part : link_parts(claimant.own_kind(), claim.index))
+    entry.grant.links[part] = part == claim.index ? to : 0;
   if (link.type == Link::Type::Mutual) {
     const auto is_free = [&](uint64_t id) {
       const End end = {{claimant.kind, id}, claim.index};
@@ -74,8 +92,8 @@ void Claims::bid_for_link(const Scope& claimant, const Statement& claim, Entry& 
   }
   const auto [holders, fresh] = holders_.try_emplace({claimant.kind, claim.index});
   if (fresh) holders->second = count_holders(world_.kinds[claimant.kind].before, claim.index);
-  Bid& bid =
-      entry.bid.emplace(bid_to_link(world_, claimant.kind, claim.index, to, holders->second));
+  entry.parts.push_back({bid_to_link(world_, claimant.kind, claim.index, to, holders->second)});
+  Bid& bid = entry.parts.back().bid;
   bid.ticket = entry.ticket;
   bid.base += granted_[bid.pool].value();
   // An agent that already links there takes no more room.
@@ -86,9 +104,8 @@ void Claims::bid_for_link(const Scope& claimant, const Statement& claim, Entry& 
 
 void Claims::settle_proposals(std::vector<std::optional<Grant>>& grants) {
   const auto ends_of = [](const Entry& entry) {
-    const uint32_t link = entry.grant.link.value();
-    return std::array<End, 2>{
-        {{entry.claimant, link}, {{entry.claimant.first, entry.grant.to - 1}, link}}};
+    const auto [link, to] = *entry.grant.links.begin();
+    return std::array<End, 2>{{{entry.claimant, link}, {{entry.claimant.first, to - 1}, link}}};
   };
   std::map<End, Ticket> earliest;
   for (const Entry& entry : entries_) {
@@ -112,26 +129,32 @@ void Claims::settle_proposals(std::vector<std::optional<Grant>>& grants) {
   }
 }
 
+void Claims::grant(const Entry& entry) {
+  for (const auto& [bid, slot] : entry.parts) {
+    const auto& [kind, id, resource, adds] = bid.pool;
+    granted_[{kind, id, slot.value_or(resource), adds}] += ExactSum::of(bid.amount);
+    if (slot) world_.writes.push_back({kind, id, *slot, false, bid.amount, entry.ticket});
+  }
+}
+
 std::vector<std::optional<Grant>> Claims::settle() {
   std::vector<Bid> bids;
   for (const Entry& entry : entries_) {
-    if (entry.bid) bids.push_back(*entry.bid);
+    for (const Part& part : entry.parts) bids.push_back(part.bid);
   }
   const std::vector<bool> won = hold_lottery(bids, world_.coverage->contested_claims);
   std::vector<std::optional<Grant>> grants(entries_.size());
-  for (size_t i = 0, at = 0; i < entries_.size(); ++i) {
+  for (size_t i = 0, at = 0; i < entries_.size(); at += entries_[i++].parts.size()) {
     const Entry& entry = entries_[i];
-    if (!entry.bid) continue;
-    if (!won[at++]) {
-      if (entry.bid->bag) ++world_.coverage->contested_bags;
+    if (entry.parts.empty()) continue;
+    if (won[at]) {
+      grants[i] = entry.grant;
+      grant(entry);
       continue;
     }
-    const auto& [kind, id, resource, adds] = entry.bid->pool;
-    grants[i] = entry.grant;
-    granted_[{kind, id, entry.grant.link ? resource : entry.slot, adds}] +=
-        ExactSum::of(entry.bid->amount);
-    if (entry.grant.link) continue;
-    world_.writes.push_back({kind, id, entry.slot, false, entry.bid->amount, entry.ticket});
+    if (bids[at].bag) ++world_.coverage->contested_bags;
+    if (entry.parts.size() > 1 && std::ranges::all_of(entry.parts, fits_alone, &Part::bid))
+      ++world_.coverage->contested_lists;
   }
   settle_proposals(grants);
   entries_.clear();

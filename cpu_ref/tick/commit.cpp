@@ -13,6 +13,7 @@ namespace droves::ref {
 namespace {
 
 void remove_dead(World& world) {
+  undo_actions(world, Undoing::Dead);
   if (has_rules(world.model, Moment::Death)) {
     each_agent(world, [&](const Scope& scope) {
       run_rules(scope, scope.own_kind().rules, Moment::Death);

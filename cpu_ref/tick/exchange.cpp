@@ -81,6 +81,7 @@ void visit_field(AnyAgent& agent, const Field& field, Visit visit) {
     case Field::Role::ChosenDay: return visit(agent.current.chosen.day);
     case Field::Role::Leader: return visit(agent.current.leader);
     case Field::Role::ReadyAt: return visit(agent.ready_at[field.index]);
+    case Field::Role::Begun: return visit(agent.begun);
     case Field::Role::Seated: return visit(agent.current.seated);
     case Field::Role::QueuedAt: return visit(agent.queued_at);
     case Field::Role::Refused: return visit(agent.refused[field.index]);

@@ -82,7 +82,9 @@ void link_founders(World& world, KindId kind) {
       if (other.id <= other.index) founders.try_emplace(other.index + 1, other.id + 1);
     }
     for (Agent& agent : world.kinds[kind].agents) {
-      if (listed[agent.index] != 0) agent.links[link] = founders[listed[agent.index]];
+      if (listed[agent.index] == 0) continue;
+      for (const uint32_t part : link_parts(declared, link)) agent.links[part] = 0;
+      agent.links[link] = founders[listed[agent.index]];
     }
   }
   limit_newborn_links(world, kind, 0);

@@ -32,11 +32,14 @@ struct Bid {
     float spare = 0;  ///< The slots that are empty.
   };
   std::optional<InBag> bag = {};
+  bool is_joint = false;  ///< It wins or loses with the bid before it, whose ticket it shares.
 };
 
-/// Returns which bids win. A bid that cannot fit alone loses. The others in each pool are granted
-/// by longest wait and then by ticket, until one does not fit. `crowded_out` counts that one and
-/// all after it.
+bool fits_alone(const Bid& bid);
+
+/// Returns which bids win. A bid that cannot fit alone loses, with those that are joined to it. The
+/// others take their turns by longest wait and then by ticket, and win if they fit. A single bid
+/// that does not fit closes its pool. `crowded_out` counts those that lose in their turn.
 std::vector<bool> hold_lottery(const std::vector<Bid>& bids, uint64_t& crowded_out);
 
 // Seats. Only the sitters' own actions record who sits where, so no seat can leak.

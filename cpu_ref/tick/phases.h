@@ -20,6 +20,11 @@ void run_moment(World& world, Moment moment);
 /// Runs the scenario's events. Each one that fires ends with a commit.
 void run_events(World& world);
 
+/// Whose `undo` is to run: that of an action which has been given up, or of an agent who has died.
+enum class Undoing : uint8_t { GivenUp, Dead };
+/// A short phase of its own, before and after Act, and before death rules.
+void undo_actions(World& world, Undoing which);
+
 /// Where a running action's target stood, or its point.
 Point goal_of(const Scope& keys, const Action& action);
 /// Whether a running action is near enough to perform, once all have moved.

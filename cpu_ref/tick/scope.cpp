@@ -97,8 +97,8 @@ float distance(const Scope& scope, Subject subject) {
 
 bool are_same(const Scope& scope, const Expr& expr) {
   const ExprPool& exprs = scope.world.model.exprs;
-  const Reference first = scope.reference(exprs[expr.args[0]].subject);
-  return first != 0 && first == scope.reference(exprs[expr.args[1]].subject);
+  const Reference first = scope.reference(Linked{exprs[expr.args[0]].subject});
+  return first != 0 && first == scope.reference(Linked{exprs[expr.args[1]].subject});
 }
 
 float noise(const Scope& scope, const Expr& expr) {
@@ -121,6 +121,11 @@ float memory(const Scope& scope, const Expr& expr) {
   const SenseMemory& kept = scope.self->memories[expr.subject.which];
   if (expr.index == kForgetsAt) return maths::number(scope.world.clock.tick < kept.forgets_at);
   return expr.index == kLastX ? kept.last.x : kept.last.y;
+}
+
+uint32_t cooldown_left(const Scope& scope, const Expr& expr) {
+  const uint32_t ready_at = agent_of(scope, expr.subject).ready_at[expr.index];
+  return ready_at - std::min(ready_at, scope.world.clock.tick);
 }
 
 uint32_t draw(const Scope& scope, const Expr& expr, uint32_t time) {
@@ -159,8 +164,15 @@ const Agent* Scope::agent(Subject subject) const {
   return reached;
 }
 
+const Agent* Scope::linked_agent(const Linked& linked) const {
+  for (const Subject& subject : linked) {
+    if (const Agent* found = agent(subject)) return found;
+  }
+  return nullptr;
+}
+
 Reference Scope::reference(const Linked& linked) const {
-  const Agent* found = linked ? agent(*linked) : nullptr;
+  const Agent* found = linked_agent(linked);
   return found != nullptr ? found->id + 1 : 0;
 }
 
@@ -207,6 +219,7 @@ float Scope::value(ExprId id) const {
     case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
     case Form::Around: return value(expr.args[0]);
     case Form::Refused: return whose().refused[expr.index];
+    case Form::Cooldown: return static_cast<float>(cooldown_left(*this, expr));
     case Form::Conceived: return maths::number(whose().mate.present);
     case Form::Tally: return whose().tallies[expr.index].high;
     case Form::Sum: return self->sums[expr.index].high;
@@ -242,6 +255,7 @@ DoubleFloat Scope::exact(ExprId id) const {
     case Form::Age: return whole_number(whose().age);
     case Form::Generation: return whole_number(whose().generation);
     case Form::Index: return whole_number(whose().index);
+    case Form::Cooldown: return whole_number(cooldown_left(*this, expr));
     case Form::Tally: return whose().tallies[expr.index];
     case Form::Sum: return self->sums[expr.index];
     case Form::ChildIndex: return whole_number(child_index);

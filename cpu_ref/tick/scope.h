@@ -32,6 +32,7 @@ struct Scope {
 
   /// Null for nobody.
   const Agent* agent(Subject subject) const;
+  const Agent* linked_agent(const Linked& linked) const;
   Reference reference(const Linked& linked) const;
   /// As a float32.
   float value(ExprId id) const;

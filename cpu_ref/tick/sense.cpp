@@ -91,7 +91,7 @@ NeighbourQuery::NeighbourQuery(const Scope& scope, uint32_t sense)
   const Setup& setup = scope.world.setup;
   scope_.other_kind = sense_.of;
   hit_.distance = maths::is_finite(within_) ? within_ : setup.width + setup.height;
-  if (const Agent* linked = sense_.link ? scope.agent(*sense_.link) : nullptr) {
+  if (const Agent* linked = sense_.link ? scope.linked_agent(*sense_.link) : nullptr) {
     hit_ = {linked->id, maths::sqrt(squared_distance_to(linked->position())), 1};
   }
   const std::vector<SenseSum>& sums = scope.own_kind().sums;

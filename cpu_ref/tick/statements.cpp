@@ -51,17 +51,27 @@ void write_later(const Scope& scope, const Statement& statement) {
     write.kind = statement.whose;
     write.id = owner->id;
   }
+  if (statement.type == Statement::Type::WriteLink) {
+    for (const auto& [link, to] : statement.links) {
+      write.slot = link;
+      write.link = scope.reference(to);
+      scope.world.writes.push_back(write);
+    }
+    return;
+  }
   const std::optional<uint32_t> slot = slot_of(scope, statement);
   if (!slot) return;
   write.slot = *slot;
-  if (statement.type == Statement::Type::WriteLink) {
-    write.link = scope.reference(statement.to);
-  } else {
-    const DoubleFloat value = scope.exact(statement.value.expr);
-    if (!scope.is_writable(value.high, statement.value.site)) return;
-    write.value = statement.assignment == Assignment::Subtract ? extended::negated(value) : value;
-  }
+  const DoubleFloat value = scope.exact(statement.value.expr);
+  if (!scope.is_writable(value.high, statement.value.site)) return;
+  write.value = statement.assignment == Assignment::Subtract ? extended::negated(value) : value;
   scope.world.writes.push_back(write);
+}
+
+void set_links(const Scope& scope, const Statement& statement) {
+  std::vector<Reference> links = scope.self->links;
+  for (const auto& [link, to] : statement.links) links[link] = scope.reference(to);
+  scope.self->links = links;
 }
 
 void mark_dead(Agent& agent, uint32_t cause) {
@@ -141,14 +151,12 @@ void run_statement(const Scope& scope, const Statement& statement) {
     case Statement::Type::WriteAgent:
     case Statement::Type::WriteLink:
     case Statement::Type::WriteWorld: write_later(scope, statement); break;
-    case Statement::Type::SetLink:
-      scope.self->links[statement.index] = scope.reference(statement.to);
-      break;
+    case Statement::Type::SetLink: set_links(scope, statement); break;
     case Statement::Type::Die: mark_dead(*scope.self, statement.index); break;
     case Statement::Type::Kill:
       mark_dead(*scope.world.find(scope.target_kind, scope.target->id), statement.index);
       break;
-    case Statement::Type::Conceive: conceive(scope, scope.agent(statement.whom)); break;
+    case Statement::Type::Conceive: conceive(scope, scope.linked_agent(statement.to)); break;
     case Statement::Type::Breed: breed(scope, statement); break;
     case Statement::Type::Spawn: spawn(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;

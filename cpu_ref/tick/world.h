@@ -82,6 +82,7 @@ struct Agent {
   RunningAction current;
   std::vector<uint32_t> ready_at;  ///< By action.
   std::vector<uint8_t> refused;    ///< Likewise: 1 or 0.
+  std::optional<uint32_t> begun;   ///< As `Field::Role::Begun` says.
   uint32_t queued_at = 0;
   std::vector<uint32_t> cursors;  ///< By tree node, as `Field::Role::Cursor` says.
   std::optional<uint32_t> order;

@@ -36,7 +36,7 @@ std::vector<Column> columns_of(const Model& model, const Kind& kind) {
       columns.push_back({own_name(field.name), reading, DROVES_FLOAT32, kind.slots[i].list});
       if (const size_t low = field_for(fields, Role::SlotLow, i); low < fields.size())
         columns.back().low = {Reading::Of::Field, static_cast<uint32_t>(low)};
-    } else if (field.role == Role::Link) {
+    } else if (field.role == Role::Link && !kind.links[field.index].is_hidden) {
       columns.push_back({own_name(kind.links[field.index].name), reading, DROVES_UINT64});
     } else if (field.role == Role::Action) {
       columns.push_back({"action", reading, DROVES_UINT32});

@@ -43,9 +43,11 @@ std::vector<IncomingLinks> holders_of(const Model& model, const WorldState& stat
     const Population& agents = state.kinds[kind];
     for (uint32_t i = 0; i < holder.links.size(); ++i) {
       const Link& link = holder.links[i];
-      if (link.of != of || !link.is_stored() || link.type == Link::Type::Mutual) continue;
+      if (link.of != of || !link.is_stored() || link.is_hidden || link.type == Link::Type::Mutual)
+        continue;
       const size_t field = field_for(fields_of(model, holder), Field::Role::Link, i);
-      IncomingLinks& holders = all.emplace_back(IncomingLinks{holder.name, link.name});
+      IncomingLinks& holders =
+          all.emplace_back(IncomingLinks{holder.name, std::string(link.declared_name())});
       for (size_t row = 0; row < agents.ids.size(); ++row) {
         if (linked_in(agents, field, row) == id + 1 &&
             holders.count++ < IncomingLinks::kMostListed) {
@@ -120,7 +122,10 @@ class ExplanationBuilder {
     for (size_t i = 0; i < kind_.links.size(); ++i) {
       const Link& link = kind_.links[i];
       const bool is_own_grid = !link.is_stored() && &model_.kinds[link.of] == &kind_;
-      if (!is_own_grid) all.links.push_back({link.name, sighting(trace_.body.links[i])});
+      if (is_own_grid || link.is_hidden) continue;
+      const LinkReport report = {std::string(link.declared_name()), sighting(trace_.body.links[i])};
+      if (link.part == 0) all.links.push_back(report);
+      if (trace_.body.links[i]) all.links.back() = report;
     }
   }
 

@@ -33,7 +33,8 @@ class RowReader {
       if (fields_[field].role != Field::Role::Link) continue;
       const Link& link = kind_.links[fields_[field].index];
       const Reference other = linked_in(agents, field, row);
-      if (other != 0) held[link.name] = {model_.kinds[link.of].name, other - 1};
+      if (other != 0 && !link.is_hidden)
+        held[std::string(link.declared_name())] = {model_.kinds[link.of].name, other - 1};
     }
     return held;
   }

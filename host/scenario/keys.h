@@ -48,7 +48,7 @@ constexpr auto rule_keys(std::span<const std::string_view> moments) {
       {"every", kExpression,
        "It runs only when the tick, or for dawn and dusk the day, is a multiple of this"},
       {"when", kExpression, "A condition"},
-      {"claim", kText, "A write that must be granted for `do` to run"},
+      {"claim", kTexts, "Writes that must all be granted for `do` to run"},
       {"do", kStatements, "Statements"},
       {"replaces",
        {Form::Index},
@@ -192,7 +192,7 @@ inline constexpr auto kFromLink = std::to_array<Key>({
 });
 
 inline constexpr auto kStoredLink = std::to_array<Key>({
-    {"of", kText, "The kind that it holds, or kin for the agent's own"},
+    {"of", kText, "The kind or trait that it holds, or kin for the agent's own"},
     {"limit", kExpression, "How many may point at one agent by this link"},
     {"mutual", kBoolean, "Whoever is held holds the holder"},
 });
@@ -226,6 +226,7 @@ inline constexpr auto kActionBody = std::to_array<Key>({
     {"begin", kStatements, "Statements for the first performing tick"},
     {"during", kStatements, "Statements for every performing tick"},
     {"do", kStatements, "Statements for the finish"},
+    {"undo", kStatements, "Statements for when it has begun, and then ends without finishing"},
     {"patience", kExpression, "It fails once it has been out of reach for this many ticks running"},
     {"cooldown", kExpression,
      "Ticks for which it cannot be chosen, after it finishes or runs out of patience"},
@@ -236,7 +237,7 @@ inline constexpr auto kActionBody = std::to_array<Key>({
     {"bucket", kExpression,
      "Only the actions in the highest bucket that scores compete. Default: 0"},
     {"seat", choice(kSeats), "When it takes one of its target's seats"},
-    {"claim", kText, "One += or -= that is granted only if it fits, or the setting of a link"},
+    {"claim", kTexts, "Writes by += or -=, or to links, that are granted only if all of them fit"},
     {"needs", kTexts, "For a planner: facts that must hold before this step"},
     {"gives", kTexts, "For a planner: facts that hold after it"},
     {"cost", kExpression, "For a planner. It may read `travel`. Default: 1"},

@@ -28,6 +28,9 @@ inline constexpr size_t kNesting = 32;                ///< Tables and arrays, on
 inline constexpr size_t kNameLength = 100;
 inline constexpr size_t kPathLength = 500;  ///< Of a key, with all those that it is inside.
 inline constexpr size_t kNames = 1000;      ///< In one table of params, vars, senses and so on.
+inline constexpr size_t kLinks = 1000;  ///< Of one kind, each counted for every kind that it holds.
+/// The chains of kinds that one name may stand for, through senses and links to traits.
+inline constexpr size_t kLinkChains = 256;
 inline constexpr size_t kDirectors = 32;
 inline constexpr size_t kCurvePoints = 64;
 /// Nodes and actions in one tree, each counted for every place in which it is used.

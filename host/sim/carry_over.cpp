@@ -125,16 +125,23 @@ class Migration {
     for (uint32_t i = 0; i < now.links.size(); ++i) {
       const Link& link = now.links[i];
       const Link* was = find_named(old.links, link.name);
+      // A trait has gone from one kind to several, or back.
+      const auto namesake =
+          std::ranges::find(old.links, link.declared_name(), &Link::declared_name);
+      if (was == nullptr && link.part == 0 && namesake != old.links.end() &&
+          (namesake->parts == 1 || link.parts == 1))
+        was = &*namesake;
       if (!link.is_stored() || was == nullptr) continue;
-      const bool holds_same = from_.kinds[was->of].name == to_.kinds[link.of].name &&
+      const bool holds_same = was->name == link.name &&
+                              from_.kinds[was->of].name == to_.kinds[link.of].name &&
                               kept(to_.kinds[link.of]) != nullptr;
       if (holds_same && (was->type == link.type || link.type == Link::Type::Plain)) continue;
       clear_fields(kind, [&](const Field& field) {
         return (field.role == Field::Role::Link || field.role == Field::Role::LinkHigh) &&
                field.index == i;
       });
-      resets_.push_back(
-          fmt::format("the link '{}' of '{}' has changed, and is empty", link.name, now.name));
+      resets_.push_back(fmt::format("the link '{}' of '{}' has changed, and is empty",
+                                    link.declared_name(), now.name));
     }
   }
 

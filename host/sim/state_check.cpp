@@ -175,7 +175,11 @@ class PopulationCheck {
     for (size_t row = 0; link.is_stored() && row < agents_.ids.size(); ++row) {
       const Reference linked = linked_in(agents_, field, row);
       const bool is_one_sided = link.type == Link::Type::Mutual && !points_back(field, row, linked);
-      if (linked > state_.kinds[link.of].next_id || is_one_sided) {
+      // Each part of a link has two fields, and follows the part before it.
+      bool is_second = false;
+      for (size_t back = 1; linked != 0 && back <= link.part; ++back)
+        is_second = is_second || linked_in(agents_, field - 2 * back, row) != 0;
+      if (linked > state_.kinds[link.of].next_id || is_one_sided || is_second) {
         return at(row, fmt::format("its link '{}' cannot hold {}", link.name, linked - 1));
       }
     }

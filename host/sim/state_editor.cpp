@@ -106,11 +106,13 @@ class StateEditor {
     const Kind& kind = model_.kinds[id];
     const size_t row = row_of(id, command.id);
     std::vector<std::vector<uint32_t>>& columns = state_.kinds[id].columns;
-    if (const std::optional<uint32_t> link = index_named(kind.links, command.name)) {
-      const Reference other = linked(kind.links[*link], command.value);
-      const size_t field = field_for(fields_of(model_, kind), Field::Role::Link, *link);
-      columns[field][row] = low_word(other);
-      columns[field + 1][row] = high_word(other);
+    if (const auto links = links_set(kind, command.name, command.value); !links.empty()) {
+      const std::vector<Field> fields = fields_of(model_, kind);
+      for (const auto& [link, other] : links) {
+        const size_t field = field_for(fields, Field::Role::Link, link);
+        columns[field][row] = low_word(other);
+        columns[field + 1][row] = high_word(other);
+      }
       return;
     }
     const uint32_t slot = slot_to_set(kind, command.name, "var");
@@ -136,8 +138,8 @@ class StateEditor {
       throw InputError({}, misfit->message);
     request.dna = dna_letters(command.dna);
     for (const auto& [name, value] : command.values) {
-      if (const std::optional<uint32_t> link = index_named(kind.links, name)) {
-        request.links[*link] = linked(kind.links[*link], value);
+      if (const auto links = links_set(kind, name, value); !links.empty()) {
+        for (const auto& [link, other] : links) request.links[link] = other;
       } else {
         const uint32_t slot = slot_to_set(kind, name, "var or gene");
         request.slots[slot] = storable_as(name, value);
@@ -173,6 +175,25 @@ class StateEditor {
                                        model_.kinds[kind].name, limit));
     }
     require_room_in_state(model_, kind, count, memory_budget_);
+  }
+
+  /// What setting a link puts in each part that it changes. Empty if the name is not a link's.
+  std::map<uint32_t, Reference> links_set(const Kind& kind, const std::string& name,
+                                          double id) const {
+    const std::optional<uint32_t> part = index_named(kind.links, name);
+    const auto link = part ? kind.links.begin() + *part
+                           : std::ranges::find(kind.links, name, &Link::declared_name);
+    if (link == kind.links.end()) return {};
+    if (!part && id != -1) {
+      throw InputError(
+          {}, fmt::format("the link '{}' can hold several kinds, so name one, as in '{}'", name,
+                          link->name));
+    }
+    const auto index = static_cast<uint32_t>(link - kind.links.begin());
+    std::map<uint32_t, Reference> links = {{index, linked(*link, id)}};
+    if (part && id == -1) return links;
+    for (const uint32_t other : link_parts(kind, index)) links.try_emplace(other, 0);
+    return links;
   }
 
   Reference linked(const Link& link, double id) const {

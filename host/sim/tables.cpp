@@ -55,7 +55,8 @@ class AgentTable {
                      }});
     }
     for (size_t i = 0; i < fields_.size(); ++i) {
-      if (fields_[i].role == Field::Role::Link) all.push_back(link(i));
+      if (fields_[i].role == Field::Role::Link && !kind_.links[fields_[i].index].is_hidden)
+        all.push_back(link(i));
     }
     // These two names are not reserved, so a value may have one.
     for (AgentColumn& column : std::span(all).subspan(own)) {

@@ -24,16 +24,21 @@ void Coverage::add(const Comparison& comparison) {
   add_each(&Counts::forms);
   add_each(&Counts::reducers);
   add_each(&Counts::statements);
-  for (const auto count :
-       {&Counts::births,           &Counts::contested_kills, &Counts::contested_writes,
-        &Counts::contested_births, &Counts::contested_seats, &Counts::contested_claims,
-        &Counts::contested_bags,   &Counts::contested_pairs, &Counts::contested_homes,
-        &Counts::rival_finds,      &Counts::two_parents,     &Counts::death_rules,
-        &Counts::orders,           &Counts::later_steps,     &Counts::long_plans,
-        &Counts::seam_crossings,   &Counts::detours,         &Counts::bent_steps,
-        &Counts::second_steps,     &Counts::low_parts,       &Counts::skipped_writes,
-        &Counts::held_back,        &Counts::seats_by_turn,   &Counts::pursuits,
-        &Counts::map_changes,      &Counts::stopped_steps,   &Counts::walks_compared}) {
+  for (const auto count : {&Counts::contested_lists,  &Counts::undos,
+                           &Counts::births,           &Counts::contested_kills,
+                           &Counts::contested_writes, &Counts::contested_births,
+                           &Counts::contested_seats,  &Counts::contested_claims,
+                           &Counts::contested_bags,   &Counts::contested_pairs,
+                           &Counts::contested_homes,  &Counts::rival_finds,
+                           &Counts::two_parents,      &Counts::death_rules,
+                           &Counts::orders,           &Counts::later_steps,
+                           &Counts::long_plans,       &Counts::seam_crossings,
+                           &Counts::detours,          &Counts::bent_steps,
+                           &Counts::second_steps,     &Counts::low_parts,
+                           &Counts::skipped_writes,   &Counts::held_back,
+                           &Counts::seats_by_turn,    &Counts::pursuits,
+                           &Counts::map_changes,      &Counts::stopped_steps,
+                           &Counts::walks_compared}) {
     total_.*count += most([&](const Counts& seen) { return seen.*count; });
   }
   uint64_t growths = 0;

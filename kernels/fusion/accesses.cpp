@@ -57,12 +57,15 @@ class AccessList {
     anywhere({sum.from}, Mode::Read);
     anywhere({sum.to}, Mode::Write);
   }
-  void operator()(const Granting& /*granting*/) {
+  void operator()(const Granting& granting) {
     const BidLayout& queue = layout_.bids;
     anywhere({queue.order, queue.keys, queue.amounts, queue.bases, queue.bounds, queue.bags[0],
               queue.bags[1], queue.bags[2]},
              Mode::Read);
     anywhere({queue.granted}, Mode::Write);
+    if (granting.pass == GrantPass::Only) return;
+    anywhere({queue.granted, queue.turns, queue.claims, queue.progress}, Mode::Read);
+    anywhere({queue.turns, queue.progress}, Mode::Write);
   }
   void operator()(const Reordering& /*reordering*/) {
     throw std::logic_error("a host's step has strayed into a device's plan");

@@ -24,16 +24,35 @@ Long with_earlier(Long held, Long earlier) {
 Value ref_of(const Scope& claimant, const Statement& claim, const Claims::IsDying& is_dying) {
   const Value made = claimant.used & claimant.picks_a_slot(claim);
   if (claim.type == Type::WriteWorld) return only_if(made, claimant.code.world_ref());
-  const Value ref =
-      only_if(made, claimant.ref_of(claim.type == Type::SetLink ? claim.to : claim.whom));
-  return only_if(!is_dying(claimant.code, {claim.whose, ref}), ref);
+  const Value ref = only_if(made, claim.type == Type::SetLink ? claimant.ref_of(claim.to)
+                                                              : claimant.reach(claim.whom).ref);
+  return only_if(!is_dying(claimant, {claim.whose, ref}), ref);
 }
+
+/// One write of a claim, merged over all of an agent's attempts.
+struct MergedPart {
+  Bid bid;
+  Value made = kFalse;
+  Value resource;
+  Value owner;
+};
 
 }  // namespace
 
+Value ClaimEntry::won(Builder& code) const {
+  Value all = parts.front().result.won(code);
+  for (const Part& part : std::span(parts).subspan(1)) all = all & !part.result.lost(code);
+  return all;
+}
+
+Value ClaimEntry::lost(Builder& code) const {
+  Value any = kFalse;
+  for (const Part& part : parts) any = any | part.result.lost(code);
+  return any;
+}
+
 Claims::Resource& Claims::var_resource(Owner owner, uint32_t slot) {
-  const auto [found, fresh] = vars_.try_emplace(
-      {owner, slot}, Resource{static_cast<uint32_t>(vars_.size() + links_.size())});
+  const auto [found, fresh] = vars_.try_emplace({owner, slot}, Resource{next_number()});
   if (fresh) {
     Builder code(lowered_, owner);
     const Slot& var = (owner ? code.kind().slots : lowered_.model.world.vars)[slot];
@@ -47,8 +66,7 @@ Claims::Resource& Claims::var_resource(Owner owner, uint32_t slot) {
 }
 
 Claims::Resource& Claims::link_resource(KindId kind, uint32_t link) {
-  const auto [found, fresh] = links_.try_emplace(
-      {kind, link}, Resource{static_cast<uint32_t>(vars_.size() + links_.size())});
+  const auto [found, fresh] = links_.try_emplace({kind, link}, Resource{next_number()});
   if (fresh) {
     const Link& declared = lowered_.model.kinds[kind].links[link];
     Builder code(lowered_, declared.of);
@@ -111,48 +129,79 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
   return all;
 }
 
-Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value ref) {
+Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value ref,
+                         Value& resource) {
   Builder& code = claimant.code;
-  const Resource& resource = link_resource(code.owner.value(), claim.index);
-  const Long holders = code.follow_count(resource.holders, ref);
+  const Resource& link = link_resource(code.owner.value(), claim.index);
+  if (code.kind().links[claim.index].parts > 1)
+    resource = select(ref, whole(link.number), resource);
+  const Long holders = code.follow_count(link.holders, ref);
   // An agent that already links there takes no more room.
   const Value moves = !same(code.at_phase_start(code.column(Role::Link, claim.index), ref), ref);
   return {.made = nonzero(ref),
-          .resource = whole(resource.number),
+          .resource = whole(link.number),
           .owner = ref,
           .amount = {moves},
-          .base = with_earlier(holders, code.follow_sum(resource.added, ref)),
+          .base = with_earlier(holders, code.follow_sum(link.added, ref)),
           .least = {-maths::infinity()},
-          .most = code.follow(resource.most, ref)};
+          .most = code.follow(link.most, ref)};
+}
+
+/// A life is a pool with room for one.
+Bid Claims::bid_for_life(std::span<const Attempt> attempts) {
+  Bid bid = {.amount = {1.0F}, .most = {1.0F}};
+  for (const Attempt& attempt : attempts) {
+    if (!attempt.victims.empty()) bid.made = bid.made | attempt.claimant.used;
+    for (const auto& [kind, ref] : attempt.victims) {
+      const uint32_t number = lives_.try_emplace(kind, next_number()).first->second;
+      bid.resource = select(ref, whole(number), bid.resource);
+      bid.owner = bid.owner | ref;
+    }
+  }
+  return bid;
 }
 
 ClaimEntry Claims::enter(Builder& code, std::span<const Attempt> attempts,
                          const IsDying& is_dying) {
-  Bid all;
-  Value made = kFalse;
-  Value resource;
-  Value owner;
+  std::vector<MergedPart> parts(1);
   std::map<uint32_t, Value> proposals;  // By link.
-  for (const auto& [claimant, claim] : attempts) {
-    made = made | claimant.used;
+  for (const auto& [claimant, claim, victims] : attempts) {
+    parts.resize(std::max<size_t>(parts.size(), claim_parts(*claim)));
+    for (MergedPart& part : std::span(parts).first(claim_parts(*claim)))
+      part.made = part.made | claimant.used;
     for (const Statement& statement : *claim) {
+      MergedPart& part = parts[statement.part];
       const Value ref = ref_of(claimant, statement, is_dying);
-      owner = owner | ref;
+      part.owner = part.owner | ref;
       if (is_mutual(code, statement)) {
         proposals[statement.index] = proposals[statement.index] | ref;
       } else {
-        all.merge(statement.type == Type::SetLink
-                      ? bid_for_link(claimant, statement, ref)
-                      : bid_for_var(claimant, statement, ref, resource));
+        part.bid.merge(statement.type == Type::SetLink
+                           ? bid_for_link(claimant, statement, ref, part.resource)
+                           : bid_for_var(claimant, statement, ref, part.resource));
       }
     }
   }
-  all.owner = only_if(all.made, all.owner);
-  all.made = made;
+  std::vector<Bid> bids;
+  for (const MergedPart& part : parts) {
+    Bid& bid = bids.emplace_back(part.bid);
+    bid.owner = only_if(bid.made, bid.owner);
+    bid.made = part.made;
+  }
+  ClaimEntry entry;
+  if (const Bid life = bid_for_life(attempts); !life.made.is_zero()) {
+    bids.push_back(life);
+    parts.emplace_back();
+    entry.could_win = life.made & could_all_win(bids);
+  }
   if (!lottery_) lottery_.emplace(lowered_);
-  const BidResult result = lottery_->enter(code, "[claim]", all);
-  for (const auto& [link, to] : proposals) pairing_.propose(code, link, to, result, opening_);
-  return {result, code.hand_over(resource), code.hand_over(owner)};
+  const std::vector<BidResult> results = lottery_->enter_together(code, "[claim]", bids);
+  for (const auto& [link, to] : proposals) pairing_.propose(code, link, to, results[0], opening_);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    entry.parts.push_back(
+        {results[i], code.hand_over(parts[i].resource), code.hand_over(parts[i].owner)});
+  }
+  return entry;
 }
 
 void Claims::hold(Stage& stage) {
@@ -171,23 +220,37 @@ void Claims::remember(Builder& code, Owner owner, Resource& resource, Value ref,
   code.add_to_sum(resource.taken, only_if(amount.high <= 0.0F, ref), amount);
 }
 
+void Claims::apply_link(const Scope& winner, const Statement& claim, const ClaimEntry::Part& part,
+                        bool early) {
+  Builder& code = winner.code;
+  const KindId kind = code.owner.value();
+  Value wins = winner.used;
+  if (code.kind().links[claim.index].parts > 1)
+    wins = wins & same(code.get(part.resource), whole(link_resource(kind, claim.index).number));
+  const Value ref = only_if(wins, code.get(part.owner));
+  for (const uint32_t link : link_parts(code.kind(), claim.index))
+    code.set_if(wins, code.column(Role::Link, link), link == claim.index ? ref : Value{});
+  if (early && !is_mutual(code, claim)) {
+    remember(code, owner_of(claim), link_resource(kind, claim.index), ref,
+             code.get(part.result.amount));
+  }
+}
+
 void Claims::apply_grant(const Scope& winner, const Claim& claim, const ClaimEntry& entry,
                          DeferredWrites& writes, bool early) {
   Builder& code = winner.code;
-  const Value ref = only_if(winner.used, code.get(entry.owner));
-  const Number amount = code.get(entry.result.amount);
   for (const Statement& statement : claim) {
-    const Owner owner = owner_of(statement);
+    const ClaimEntry::Part& part = entry.parts[statement.part];
     if (statement.type == Type::SetLink) {
-      code.set_if(winner.used, code.column(Role::Link, statement.index), ref);
-      if (early && !is_mutual(code, statement)) {
-        remember(code, owner, link_resource(code.owner.value(), statement.index), ref, amount);
-      }
+      apply_link(winner, statement, part, early);
       continue;
     }
+    const Value ref = only_if(winner.used, code.get(part.owner));
+    const Number amount = code.get(part.result.amount);
+    const Owner owner = owner_of(statement);
     for (uint32_t slot = statement.index; slot < statement.index + statement.span; ++slot) {
       Resource& resource = var_resource(owner, slot);
-      const Value at = only_if(same(code.get(entry.resource), whole(resource.number)), ref);
+      const Value at = only_if(same(code.get(part.resource), whole(resource.number)), ref);
       writes.add(code, owner, slot, at, amount);
       if (early) remember(code, owner, resource, at, amount);
     }

@@ -50,19 +50,31 @@ class Pairing {
 struct Attempt {
   Scope claimant;
   const Claim* claim = nullptr;
+  /// If it must win a kill too: its target, by kind, wherever no other killer is sure to come
+  /// first.
+  std::vector<AgentRef> victims = {};
 };
 
 /// What a later program needs to apply an agent's claim.
 struct ClaimEntry {
-  BidResult result;
-  Kept resource;
-  Kept owner;
+  struct Part {
+    BidResult result;
+    Kept resource;
+    Kept owner;
+  };
+
+  std::vector<Part> parts;  ///< Its writes, and then any kill.
+  /// For a claim with a kill, in the program that entered it: where it has a chance.
+  Value could_win = {};
+
+  Value won(Builder& code) const;
+  Value lost(Builder& code) const;
 };
 
 class Claims {
  public:
-  /// Says where a claim on this agent is bound to lose.
-  using IsDying = std::function<Value(Builder&, AgentRef)>;
+  /// Says where this claimant's claim on this agent is bound to lose.
+  using IsDying = std::function<Value(const Scope&, AgentRef)>;
 
   explicit Claims(LoweredModel& lowered) : lowered_(lowered), pairing_(lowered) {}
 
@@ -92,10 +104,16 @@ class Claims {
     ColumnId added = kNoColumn;
   };
 
+  uint32_t next_number() const {
+    return static_cast<uint32_t>(vars_.size() + links_.size() + lives_.size());
+  }
   Resource& var_resource(Owner owner, uint32_t slot);
   Resource& link_resource(KindId kind, uint32_t link);
   Bid bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& resource);
-  Bid bid_for_link(const Scope& claimant, const Statement& claim, Value ref);
+  Bid bid_for_link(const Scope& claimant, const Statement& claim, Value ref, Value& resource);
+  Bid bid_for_life(std::span<const Attempt> attempts);
+  void apply_link(const Scope& winner, const Statement& claim, const ClaimEntry::Part& part,
+                  bool early);
   Value spare_slots(Builder& code, AgentRef owner, const Bag& bag);
   void remember(Builder& code, Owner owner, Resource& resource, Value ref, Number amount);
 
@@ -105,6 +123,7 @@ class Claims {
   Pairing pairing_;
   std::map<std::pair<Owner, uint32_t>, Resource> vars_;
   std::map<std::pair<KindId, uint32_t>, Resource> links_;
+  std::map<KindId, uint32_t> lives_;  ///< The resource numbers of the kinds that are killed.
 };
 
 }  // namespace droves::kernels

@@ -12,8 +12,9 @@ void DeferredWrites::add_statement(const Scope& scope, const Statement& statemen
   const Owner owner = to_world ? std::nullopt : Owner(statement.whose);
   const Value ref = to_world ? code.world_ref() : scope.reach(statement.whom).ref;
   if (statement.type == Statement::Type::WriteLink) {
-    return set(code, owner, links_[statement.whose][statement.index], only_if(scope.used, ref),
-               {scope.ref_of(statement.to)});
+    for (const auto& [link, to] : statement.links)
+      set(code, owner, links_[statement.whose][link], only_if(scope.used, ref), {scope.ref_of(to)});
+    return;
   }
   const Scope writing = scope.where(nonzero(ref) & scope.picks_a_slot(statement));
   const Number value = writing.exact(statement.value.expr);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/device/grants.h"
 #include "model/statements.h"
 
 namespace droves::kernels {
@@ -238,6 +239,10 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
   for (ColumnId* column : {&bids.order, &bids.granted}) *column = add(kBidTable);
   if (std::ranges::any_of(model.kinds, [](const Kind& kind) { return !kind.bags.empty(); })) {
     for (ColumnId& column : bids.bags) column = add(kBidTable);
+  }
+  if (has_joint_claims(model)) {
+    for (ColumnId* column : {&bids.turns, &bids.claims}) *column = add(kBidTable, kLongWords);
+    bids.progress = add(kBidTable, sizeof(BidProgress) / sizeof(uint32_t));
   }
   add_world(model, *this);
   ticks_to_age = add(kStatusTable);

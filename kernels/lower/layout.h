@@ -258,6 +258,10 @@ struct BidLayout {
   ColumnId bounds = kNoColumn;
   ColumnId granted = kNoColumn;
   std::array<ColumnId, 3> bags = {kNoColumn, kNoColumn, kNoColumn};  ///< Goods, stacks and spares.
+  // Missing unless the scenario has joint claims.
+  ColumnId turns = kNoColumn;
+  ColumnId claims = kNoColumn;
+  ColumnId progress = kNoColumn;
 };
 
 struct Layout {

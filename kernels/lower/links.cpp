@@ -174,6 +174,9 @@ Stage lower_linking(LoweredModel& lowered) {
       const ColumnId column = own.column(Role::Link, link);
       const Value cell =
           code.follow(own.roster.at(column), plus(code.get(own.column(Role::Index)), whole(1)));
+      for (const uint32_t part : link_parts(code.kind(), link)) {
+        if (part != link) code.set_if(nonzero(cell), own.column(Role::Link, part), {});
+      }
       code.set_if(nonzero(cell), column,
                   founder_with(code, of, by_id, minus(cell, whole(1)), std::ranges::max(listed)));
       code.set(own.newborn, whole(1));

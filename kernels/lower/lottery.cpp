@@ -15,7 +15,12 @@ static_assert(limits::kAgents < 1U << (kRoundedBit - kLotBits));
 const Value kLost = whole(1);
 const Value kWon = whole(2);
 
-Value fits_alone(const Bid& bid, Value adds, Long bound) {
+Value is_addition(const Bid& bid) { return bid.amount.high > 0.0F; }
+Long bound_of(const Bid& bid) { return widen(select(is_addition(bid), bid.most, bid.least)); }
+
+Value fits_alone(const Bid& bid) {
+  const Value adds = is_addition(bid);
+  const Long bound = bound_of(bid);
   const Long wide = compute_long(Opcode::WideAdd, bid.base, widen(bid.amount));
   const Long total = select(bid.is_rounded, widen(split(wide)), wide);
   return !select(adds, wide_less(bound, total), wide_less(total, bound));
@@ -47,6 +52,12 @@ void Bid::merge(const Bid& other) {
   made = made | other.made;
 }
 
+Value could_all_win(std::span<const Bid> bids) {
+  Value all = kTrue;
+  for (const Bid& bid : bids) all = all & ((!bid.made) | (nonzero(bid.owner) & fits_alone(bid)));
+  return all;
+}
+
 Value BidResult::won(Builder& code) const { return same(code.get(outcome), kWon); }
 Value BidResult::lost(Builder& code) const { return same(code.get(outcome), kLost); }
 void BidResult::grant(Builder& code, Value when) const { code.set_if(when, outcome, kWon); }
@@ -54,9 +65,37 @@ void BidResult::grant(Builder& code, Value when) const { code.set_if(when, outco
 BidResult Lottery::enter(Builder& code, std::string_view lottery, const Bid& bid,
                          std::optional<Value> waited) {
   if (bid.made.is_zero()) return {};
+  append(code, lottery, bid, waited, kTrue);
+  return entries_.back().result;
+}
+
+std::vector<BidResult> Lottery::enter_together(Builder& code, std::string_view lottery,
+                                               std::span<const Bid> bids) {
+  const BidLayout& queue = lowered_.layout.bids;
+  const Value may_win = bids.size() > 1 ? could_all_win(bids) : kTrue;
+  Value is_joint = kFalse;
+  for (const Bid& bid : bids.subspan(1)) is_joint = is_joint | bid.made;
+  has_joint_bids_ = has_joint_bids_ || !is_joint.is_zero();
+  const Value number = whole(static_cast<uint32_t>(entries_.size()) << 1U);
+  std::vector<BidResult> results(bids.size());
+  for (size_t i = 0; i < bids.size(); ++i) {
+    if (bids[i].made.is_zero()) continue;
+    const Value row = append(code, lottery, bids[i], {}, may_win);
+    results[i] = entries_.back().result;
+    if (queue.turns == kNoColumn) continue;
+    const Value world = code.world_ref();
+    const Value lot = Scope{code}.ticket(lottery).high >> (32 - kLotBits);
+    code.scatter(queue.turns, row, Long{world << kLotBits | lot, world >> (32 - kLotBits)});
+    code.scatter(queue.claims, row, Long{number | only_if(is_joint, whole(1)), code.own_ref()});
+  }
+  return results;
+}
+
+Value Lottery::append(Builder& code, std::string_view lottery, const Bid& bid,
+                      std::optional<Value> waited, Value may_win) {
   const KindId kind = code.owner.value();
-  const Value adds = bid.amount.high > 0.0F;
-  const Long bound = widen(select(adds, bid.most, bid.least));
+  const Value adds = is_addition(bid);
+  const Long bound = bound_of(bid);
   const Long ticket = Scope{code}.ticket(lottery);
   const BidResult result = {code.add_column(), code.hand_over(bid.amount)};
   entries_.push_back({kind, result});
@@ -66,8 +105,7 @@ BidResult Lottery::enter(Builder& code, std::string_view lottery, const Bid& bid
   if (bids_ == kNoColumn) bids_ = lowered_.layout.add_counter(kStatusTable);
   const BidLayout& queue = lowered_.layout.bids;
   const Value number = whole(static_cast<uint32_t>(entries_.size()));
-  const Value row =
-      code.append(bids_, bid.made & nonzero(bid.owner) & fits_alone(bid, adds, bound));
+  const Value row = code.append(bids_, bid.made & nonzero(bid.owner) & fits_alone(bid) & may_win);
   code.scatter(queue.keys, row,
                pool_key(bid, adds, waited ? ~*waited << (32 - kLotBits) : ticket.high));
   code.scatter(
@@ -85,7 +123,7 @@ BidResult Lottery::enter(Builder& code, std::string_view lottery, const Bid& bid
 
   const auto bids = static_cast<uint32_t>(std::ranges::count(entries_, kind, &Entry::kind));
   lowered_.most_bids[kind] = std::max(lowered_.most_bids[kind], bids);
-  return result;
+  return row;
 }
 
 void Lottery::hold(Stage& stage) {
@@ -93,7 +131,11 @@ void Lottery::hold(Stage& stage) {
   const BidLayout& queue = lowered_.layout.bids;
   const Domain bids = {.table = kBidTable, .size = bids_};
   stage.steps.emplace_back(Sort{bids, queue.keys, queue.ties, queue.order});
-  stage.steps.emplace_back(Granting{bids});
+  stage.steps.emplace_back(Granting{bids, has_joint_bids_ ? GrantPass::ByPool : GrantPass::Only});
+  if (has_joint_bids_) {
+    stage.steps.emplace_back(Sort{bids, queue.turns, queue.ties, queue.order});
+    stage.steps.emplace_back(Granting{bids, GrantPass::ByTurn});
+  }
 
   Builder answer(lowered_, std::nullopt);
   const Long bidder = answer.follow_long(queue.bidders, answer.own_ref());

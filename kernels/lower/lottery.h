@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "kernels/lower/scope.h"
 
@@ -32,6 +33,9 @@ struct Bid {
   void merge(const Bid& other);
 };
 
+/// Where each of the bids that is made could fit alone.
+Value could_all_win(std::span<const Bid> bids);
+
 /// Where a bidder finds its answer, once the lottery is over.
 struct BidResult {
   ColumnId outcome = kNoColumn;  ///< Missing if no bid can be made.
@@ -51,6 +55,10 @@ class Lottery {
   /// that they have `waited`, the longest wait comes first, and each makes just one bid.
   BidResult enter(Builder& code, std::string_view lottery, const Bid& bid,
                   std::optional<Value> waited = {});
+  /// The bids of one claim, which all win or else none is used: one may be granted though another
+  /// is not. Where any is made, the first is.
+  std::vector<BidResult> enter_together(Builder& code, std::string_view lottery,
+                                        std::span<const Bid> bids);
   /// After the programs that entered. It adds nothing to the stage if there were none.
   void hold(Stage& stage);
 
@@ -60,8 +68,13 @@ class Lottery {
     BidResult result;
   };
 
+  /// Returns the bid's ref in the queue, which it joins only where `may_win` holds.
+  Value append(Builder& code, std::string_view lottery, const Bid& bid, std::optional<Value> waited,
+               Value may_win);
+
   LoweredModel& lowered_;
   std::vector<Entry> entries_;
+  bool has_joint_bids_ = false;
   ColumnId bids_ = kNoColumn;  ///< How many are in the queue. It is 0 between lotteries.
 };
 

@@ -176,7 +176,8 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   });
   end_tick.append(lower_clocks(*this));
   metrics = lower_metrics(*this);
-  deaths = lower_moment(*this, Moment::Death, spawners);
+  deaths = lower_undo(*this, Undoing::Dead, spawners);
+  deaths.append(lower_moment(*this, Moment::Death, spawners));
   deaths.append(lower_death_records(*this));
   for_each_kind(*this, unblocking, leave_blocked_tile);
   settling = lower_settling(*this);

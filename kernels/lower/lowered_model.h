@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/device/grants.h"
 #include "kernels/device/planner.h"
 #include "kernels/device/stencil.h"
 #include "kernels/device/walking.h"
@@ -124,6 +125,7 @@ struct PrefixSum {
 /// Runs a `GrantJob` on a lottery's sorted queue.
 struct Granting {
   Domain domain;
+  GrantPass pass = GrantPass::Only;
 };
 
 /// On the CPU: puts a kind's lasting columns in the order of `cell`, and fills in `starts`.

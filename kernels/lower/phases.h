@@ -13,6 +13,10 @@ Stage lower_decide(LoweredModel& lowered);
 /// to perform.
 Stage lower_move(LoweredModel& lowered, std::vector<Kept>& in_reach);
 Stage lower_act(LoweredModel& lowered, const std::vector<Kept>& in_reach, Spawners& spawners);
+/// Whose `undo` is to run: that of an action which has been given up, or of an agent who has died.
+enum class Undoing : uint8_t { GivenUp, Dead };
+/// A short phase of its own, before and after Act, and before death rules.
+Stage lower_undo(LoweredModel& lowered, Undoing which, Spawners& spawners);
 
 /// Dawn, tick, dusk or death: the world's rules, then the agents'.
 Stage lower_moment(LoweredModel& lowered, Moment moment, Spawners& spawners);

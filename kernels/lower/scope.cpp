@@ -211,6 +211,12 @@ Value are_same(const Scope& scope, const Expr& expr) {
   return nonzero(first) & same(first, scope.reach(exprs[expr.args[1]].subject).ref);
 }
 
+Value cooldown_left(const Scope& scope, const Expr& expr) {
+  const Value ready_at = scope.field(Role::ReadyAt, expr.index, expr.subject);
+  const Value tick = scope.code.tick();
+  return only_if(below(tick, ready_at), minus(ready_at, tick));
+}
+
 Long draw_key(Builder& code, uint64_t stream, Value time) {
   const Long seed = code.of_world(code.layout().world.spread_seed);
   return compute_long(Opcode::DrawKey, seed.low ^ whole(low_word(stream)),
@@ -320,6 +326,7 @@ Value Scope::value(ExprId id) const {
     }
     case Form::TableSize: return to_float(code.of_world(world.tables[expr.index].size));
     case Form::Refused: return nonzero(read_field(Role::Refused, expr.index));
+    case Form::Cooldown: return to_float(cooldown_left(*this, expr));
     case Form::Conceived: return nonzero(read_field(Role::Conceived));
     case Form::Tally: return read_field(Role::Tally, expr.index);
     case Form::Sum: return field(Role::SenseSum, expr.index);
@@ -358,6 +365,7 @@ Number Scope::exact(ExprId id) const {
     case Form::Age: return whole_number(field(Role::Age, 0, expr.subject));
     case Form::Generation: return whole_number(field(Role::Generation, 0, expr.subject));
     case Form::Index: return whole_number(field(Role::Index, 0, expr.subject));
+    case Form::Cooldown: return whole_number(cooldown_left(*this, expr));
     case Form::Tally: return number_field(Role::Tally, expr.index, expr.subject);
     case Form::Sum: return number_field(Role::SenseSum, expr.index);
     case Form::ChildIndex: return whole_number(child_index);
@@ -428,6 +436,12 @@ AgentRef Scope::reach(Subject subject) const {
     reached = follow_link(code, reached, is_own, subject.via[hop] - 1);
   }
   return reached;
+}
+
+Value Scope::ref_of(const Linked& linked) const {
+  Value ref;
+  for (const Subject& subject : linked) ref = ref | reach(subject).ref;
+  return ref;
 }
 
 Value Scope::of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const {

@@ -101,7 +101,7 @@ struct Scope {
   Long id(Subject subject = {}) const;
   Point position(Subject subject = {}) const;
   AgentRef reach(Subject subject) const;
-  Value ref_of(const Linked& linked) const { return linked ? reach(*linked).ref : Value{}; }
+  Value ref_of(const Linked& linked) const;
   /// In the column that `column_of` gives for whichever kind the target is.
   Value of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const;
   Point target_position() const;

@@ -255,14 +255,22 @@ class SenseLowering {
   std::vector<ExprId> rest_;
 };
 
-void lower_link_sense(Builder& code, uint32_t sense, Subject link) {
+/// The first part of a sense says that it has found nobody, until one of them does.
+void lower_link_sense(Builder& code, uint32_t sense, const Linked& link) {
   const Scope agent{code};
-  const Value ref = agent.reach(link).ref;
   const HitLayout& hit = code.columns().hits[sense];
-  code.set(hit.ref, ref);
-  code.set(hit.distance,
-           select(ref, root(squared(agent.offset(agent.position(), agent.position(link)))),
-                  span_of(code)));
+  if (hit.part == 0) {
+    code.set(hit.ref, {});
+    code.set(hit.hit_part, {});
+    code.set(hit.distance, span_of(code));
+  }
+  for (const Subject& subject : link) {
+    const Value ref = agent.reach(subject).ref;
+    code.set(hit.ref, code.get(hit.ref) | ref);
+    code.set_if(ref, hit.hit_part, whole(hit.part));
+    code.set_if(ref, hit.distance,
+                root(squared(agent.offset(agent.position(), agent.position(subject)))));
+  }
 }
 
 /// No candidate can be the nearest on foot if it is further by air than the walk to some other. So
@@ -347,7 +355,7 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
     }
     for (uint32_t i = 0; i < senses.size(); ++i) {
       if (senses[i].round != round) continue;
-      if (const std::optional<Subject>& link = senses[i].link) {
+      if (const std::optional<Linked>& link = senses[i].link) {
         lower_link_sense(observer, i, *link);
         continue;
       }

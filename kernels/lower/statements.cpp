@@ -47,18 +47,22 @@ void assign(const Scope& scope, const Statement& statement) {
   });
 }
 
-void set_link(const Scope& scope, const Statement& statement, Pending& pending) {
+void set_links(const Scope& scope, const Statement& statement, Pending& pending) {
   Builder& code = scope.code;
-  code.set_if(scope.used, code.column(Role::Link, statement.index), scope.ref_of(statement.to));
-  if (code.kind().links[statement.index].type == Link::Type::Mutual) {
-    pending.claims.pairing().may_part(code.owner.value(), statement.index);
+  // One part of a link may be set to what another leads to, so all are read first.
+  std::map<uint32_t, Value> refs;
+  for (const auto& [link, to] : statement.links) refs[link] = scope.ref_of(to);
+  for (const auto& [link, ref] : refs) {
+    code.set_if(scope.used, code.column(Role::Link, link), ref);
+    if (code.kind().links[link].type == Link::Type::Mutual)
+      pending.claims.pairing().may_part(code.owner.value(), link);
   }
 }
 
-void conceive(const Scope& scope, Subject partner) {
+void conceive(const Scope& scope, const Linked& partner) {
   Builder& code = scope.code;
   const KindLayout& own = code.columns();
-  const Value ref = only_if(scope.used, scope.reach(partner).ref);
+  const Value ref = only_if(scope.used, scope.ref_of(partner));
   code.set_if(ref, own.column(Role::Conceived), whole(1));
   for (const Field& field : own.fields) {
     if (field.role == Role::MateGene) {
@@ -100,7 +104,7 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
     case Statement::Type::WriteAgent:
     case Statement::Type::WriteLink:
     case Statement::Type::WriteWorld: pending.writes.add_statement(scope, statement); break;
-    case Statement::Type::SetLink: set_link(scope, statement, pending); break;
+    case Statement::Type::SetLink: set_links(scope, statement, pending); break;
     case Statement::Type::Die:
       record_cause(code, {code.owner.value(), only_if(scope.used, code.own_ref())},
                    statement.index);
@@ -111,7 +115,7 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
         record_cause(code, {kind, only_if(scope.used, ref)}, statement.index);
       }
       break;
-    case Statement::Type::Conceive: conceive(scope, statement.whom); break;
+    case Statement::Type::Conceive: conceive(scope, statement.to); break;
     case Statement::Type::Breed:
       pending.spawners[code.owner.value()].request_births(scope, statement);
       break;
@@ -165,7 +169,7 @@ void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
       continue;
     }
     const ClaimEntry& entry = pending.claim_entries.at(&rule);
-    const Scope winner = scope.where(entry.result.won(scope.code));
+    const Scope winner = scope.where(entry.won(scope.code));
     pending.claims.apply_grant(winner, rule.claim, entry, pending.writes);
     died = died | lower_statements(winner, rule.body, pending);
   }

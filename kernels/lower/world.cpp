@@ -184,8 +184,8 @@ Stage lower_moment(LoweredModel& lowered, Moment moment, Spawners& spawners) {
       lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
     });
   };
-  const auto is_dead = [](Builder& code, AgentRef agent) {
-    return same(if_living(code, agent), {});
+  const auto is_dead = [](const Scope& claimant, AgentRef agent) {
+    return same(if_living(claimant.code, agent), {});
   };
   each_kind([&](const Scope& scope) {
     for (const Rule& rule : scope.code.kind().rules) {

@@ -41,11 +41,14 @@ void run_primitives(EngineState& state, std::span<const Step* const> steps) {
       device.walk(job, storage.columns(), agents_of(walking->kind));
     } else {
       const BidLayout& queue = state.layout.bids;
+      const auto& granting = std::get<Granting>(*step);
       device.grant(
           {storage[queue.order], longs(storage[queue.keys]), longs(storage[queue.amounts]),
            longs(storage[queue.bases]), longs(storage[queue.bounds]), storage[queue.bags[0]],
-           storage[queue.bags[1]], storage[queue.bags[2]], storage[queue.granted]},
-          extent_of(std::get<Granting>(*step).domain));
+           storage[queue.bags[1]], storage[queue.bags[2]], storage[queue.granted], granting.pass,
+           longs(storage[queue.turns]), longs(storage[queue.claims]),
+           reinterpret_cast<BidProgress*>(storage[queue.progress])},
+          extent_of(granting.domain));
     }
   }
   if (!sorts.empty()) device.sort(sorts);

@@ -101,6 +101,7 @@ TEST(Identity, RandomScenarios) {
                           ran.map_changes,      ran.stopped_steps,
                           ran.walks_compared,   coverage.buffer_growths()}),
               Each(Gt(0)));
+  EXPECT_THAT((std::array{ran.contested_lists, ran.undos}), Each(Gt(0)));
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }
 

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/scenario/compile/names.h"
+#include "host/scenario/limits.h"
 
 namespace droves::loader {
 namespace {
@@ -16,7 +18,7 @@ class AgentResolver {
     const size_t taken = words.empty() ? own() : begin(words.front().text);
     for (const Word& word : words.subspan(taken)) {
       offset_ = word.offset;
-      for (AgentRef& agent : agents_) follow(agent, word.text);
+      for (const AgentRef& agent : std::exchange(agents_, {})) follow(agent, word.text);
       if (!fault_.empty()) agents_.clear();
     }
   }
@@ -61,7 +63,7 @@ class AgentResolver {
     }
     if (word == "target") {
       if (!scope_.target) return refuse("'target' stands only in an action that has a 'target'");
-      for (const KindId kind : *scope_.target) agents_.push_back({kind, {Who::Target, kind}});
+      for (const KindId kind : *scope_.target) agents_.push_back({kind, target_of(kind)});
       return 1;
     }
     const std::optional<KindId> grid = context_.symbols.kind_names.index_of(word);
@@ -74,6 +76,11 @@ class AgentResolver {
     if (const auto sense = kind.senses.index_of(word)) return sensed(kind, *sense);
     return kind.links.has(word) || link_named(context_, *scope_.kind, word) ? own()
                                                                             : refuse(unknown(word));
+  }
+
+  Subject target_of(KindId kind) const {
+    if (!scope_.target_is_kept) return {Who::Target, kind};
+    return Subject{}.through(kept_target_link(context_, scope_.kind.value(), kind));
   }
 
   size_t sensed(const KindSymbols& kind, uint32_t sense) {
@@ -101,14 +108,16 @@ class AgentResolver {
     if (scope_.kind) {
       for (const Value& sense : symbols.kinds[*scope_.kind].senses.entries())
         known.emplace_back(sense.key);
-      for (const Link& link : context_.model.kinds[*scope_.kind].links)
-        known.emplace_back(link.name);
+      for (const Link& link : context_.model.kinds[*scope_.kind].links) {
+        if (!link.is_hidden) known.push_back(link.declared_name());
+      }
     }
     return fmt::format("unknown name '{}' before the dot{}", word, suggestion(word, known));
   }
 
-  void follow(AgentRef& agent, std::string_view word) {
-    if (agent.kind == kUnknownKind) return;
+  /// Adds the agents that this one's link can hold.
+  void follow(const AgentRef& agent, std::string_view word) {
+    if (agent.kind == kUnknownKind) return agents_.push_back(agent);
     const KindSymbols& kind = context_.symbols.kinds[agent.kind];
     const std::optional<uint32_t> link = link_named(context_, agent.kind, word);
     if (from_link_named(context_, agent.kind, word) != nullptr) {
@@ -120,7 +129,13 @@ class AgentResolver {
     } else if (agent.subject.hops() == limits::kLinkHops) {
       refuse(too_many_links());
     } else {
-      agent = {context_.model.kinds[agent.kind].links[*link].of, agent.subject.through(*link)};
+      const Kind& holder = context_.model.kinds[agent.kind];
+      for (const uint32_t part : link_parts(holder, *link))
+        agents_.push_back({holder.links[part].of, agent.subject.through(part)});
+    }
+    if (agents_.size() > limits::kLinkChains) {
+      refuse(fmt::format("through links to traits, this stands for more than {} chains of kinds",
+                         limits::kLinkChains));
     }
   }
 
@@ -161,7 +176,19 @@ std::vector<Word> words_of(const Syntax& name) {
 
 std::optional<uint32_t> link_named(const Context& context, KindId kind, std::string_view name) {
   if (from_link_named(context, kind, name) != nullptr) return std::nullopt;
-  return index_named(context.model.kinds[kind].links, name);
+  const std::vector<Link>& links = context.model.kinds[kind].links;
+  for (uint32_t i = 0; i < links.size(); i += links[i].parts) {
+    if (links[i].declared_name() == name && !links[i].is_hidden) return i;
+  }
+  return std::nullopt;
+}
+
+Linked subjects_of(const AgentRefs& agents, KindId kind) {
+  Linked subjects;
+  for (const AgentRef& agent : agents) {
+    if (agent.kind == kind) subjects.push_back(agent.subject);
+  }
+  return subjects;
 }
 
 const Value* from_link_named(const Context& context, KindId kind, std::string_view name) {

@@ -137,12 +137,10 @@ class AssignmentLowering {
                     "only its own agent can set '{}', since it has a limit or is mutual",
                     name_.text);
     }
-    const std::optional<Linked> to = linked_by(lowering_, value_, link.of);
-    if (!to) return std::nullopt;
-    if (statement.type == Type::Assign) statement.whose = link.of;
+    statement.links = link_set_to(lowering_, value_, statement.whose, index);
+    if (statement.links.empty()) return std::nullopt;
     statement.type = statement.type == Type::Assign ? Type::SetLink : Type::WriteLink;
     statement.index = index;
-    statement.to = *to;
     statement.value.site = site_of(lowering_.context, lowering_.text);
     return statement;
   }
@@ -160,9 +158,10 @@ void give_link(const Lowering& lowering, const Syntax& arg, uint32_t index, Stat
   if (link.type == Link::Type::Mutual) {
     fail(lowering, arg.key.offset, "'{}' is mutual, so only a claim can set it", link.name);
   } else if (std::ranges::count(statement.links, index, &LinkArgument::link) != 0) {
-    fail(lowering, arg.key.offset, "'{}' is set twice", link.name);
-  } else if (const std::optional<Linked> to = linked_by(lowering, arg, link.of)) {
-    statement.links.push_back({index, *to});
+    fail(lowering, arg.key.offset, "'{}' is set twice", link.declared_name());
+  } else {
+    std::ranges::move(link_set_to(lowering, arg, statement.index, index),
+                      std::back_inserter(statement.links));
   }
 }
 

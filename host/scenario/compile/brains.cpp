@@ -24,9 +24,19 @@ std::optional<uint32_t> target_link(const Section& action, const Value& target) 
   if (agents.empty() || agents[0].subject.hops() == 0) return std::nullopt;
   std::vector<Sense>& senses = context.model.kinds[scope.kind.value()].senses;
   if (const auto known = index_named(senses, target.text)) return known;
-  const auto [kind, link] = agents[0];
-  senses.push_back({.name = target.text, .of = kind, .within = {}, .best = {}, .link = link});
-  return static_cast<uint32_t>(senses.size() - 1);
+  std::set<KindId> kinds;
+  for (const AgentRef& agent : agents) kinds.insert(agent.kind);
+  const auto first = static_cast<uint32_t>(senses.size());
+  for (const KindId kind : kinds) {
+    senses.push_back({.name = target.text,
+                      .of = kind,
+                      .within = {},
+                      .best = {},
+                      .parts = 0,
+                      .link = subjects_of(agents, kind)});
+  }
+  senses[first].parts = static_cast<uint32_t>(kinds.size());
+  return first;
 }
 
 std::optional<uint32_t> target_sense(const Section& action, const KindSymbols& kind) {
@@ -134,9 +144,16 @@ Action compile_action(const Section& untargeted, const std::string& name, const 
   action.during = compile_statements(section, "during", StatementList::Ordinary);
   action.finish = compile_statements(section, "do", StatementList::Finish);
   fill_seat(section, action);
-  action.claim = compile_claim(section);
-  if (!action.claim.empty() && kills(action))
-    section.error("claim", "an action may claim or kill, but not both");
+  add_undo(section, action);
+  const bool kills_jointly = kills(action) && action.begin.empty() && action.undo.empty();
+  const std::optional<std::vector<KindId>>& targets = section.scope().target;
+  action.claim = compile_claim(section, kills_jointly && targets ? targets->size() : 0);
+  if (claims_to_begin(action) && kills(action) && !section.table().has("undo")) {
+    section.context().diagnostics.warn(
+        section.table().location_of("claim"),
+        "this is taken at 'begin', and is lost if another agent wins the kill; give it back in "
+        "an 'undo'");
+  }
   action.considerations = section.formulas("consider");
   warn_of_decimal_commas(section.table().find("consider"), section.context().diagnostics);
   action.weight = section.formula("weight", 1);

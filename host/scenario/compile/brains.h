@@ -16,6 +16,8 @@ std::vector<Action> compile_actions(const Section& kind, KindId id);
 /// Call it after the actions are compiled.
 Brain compile_brain(const Section& kind, KindId id);
 
+/// Call it once the action has its `begin` and `lasts`. `section` is its own table.
+void add_undo(const Section& section, Action& action);
 /// Adds the action's `relief` to its finish and its considerations. `section` is its own table.
 void add_relief(const Section& section, Action& action);
 /// Reports the errors in a brain's `needs`, whether or not they are used.

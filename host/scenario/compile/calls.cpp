@@ -200,11 +200,13 @@ ExprId lower_aggregate(const Lowering& lowering, const Syntax& call, Reducer red
       {.form = Form::Aggregate, .index = static_cast<uint32_t>(all.size() - 1)});
 }
 
-ExprId lower_doing(const Lowering& lowering, const Syntax& call, const AgentRef& agent) {
+/// `doing` or `cooldown`.
+ExprId lower_action_call(const Lowering& lowering, const Syntax& call, const AgentRef& agent) {
   if (!check_arity(lowering, call, 1, 1)) return kNoExpr;
   const auto action = action_named(lowering, call.args[0], agent.kind);
   if (!action) return kNoExpr;
-  return agent_node(lowering.context, Form::Doing, agent.subject, *action);
+  const Form form = call.name.text == "doing" ? Form::Doing : Form::Cooldown;
+  return agent_node(lowering.context, form, agent.subject, *action);
 }
 
 ExprId lower_dna(const Lowering& lowering, const Syntax& call, const AgentRef& agent) {
@@ -220,16 +222,17 @@ ExprId lower_agent_call(const Lowering& lowering, const Syntax& call) {
   if (const std::optional<ExprId> gathered = lower_reduction(lowering, call)) return *gathered;
   const Word& name = call.name;
   const bool gathers = name.text == "sum" || name.text == "mean";
-  if (!gathers && name.text != "doing" && name.text != "dna") {
+  if (!gathers && !contains({"doing", "cooldown", "dna"}, name.text)) {
     return fail(lowering, name.offset,
-                "only doing(), dna(), sum() and mean() can follow a dot, not {}()", name.text);
+                "only doing(), cooldown(), dna(), sum() and mean() can follow a dot, not {}()",
+                name.text);
   }
   const auto read = [&](const AgentRef& agent) {
     if (gathers)
       return fail(lowering, name.offset,
                   "{}() follows a sense or a 'from' link, and this is one agent", name.text);
     return name.text == "dna" ? lower_dna(lowering, call, agent)
-                              : lower_doing(lowering, call, agent);
+                              : lower_action_call(lowering, call, agent);
   };
   return read_agents(lowering, agents_named(lowering, call.owners, call.offset), read).expr;
 }
@@ -272,7 +275,7 @@ Term lower_call(const Lowering& lowering, const Syntax& call, ListId expected) {
   for (const auto& [word, reducer] : kReducers) {
     if (name == word) return lower_aggregate(lowering, call, reducer);
   }
-  if (name == "doing" || name == "dna") return lower_agent_call(lowering, call);
+  if (contains({"doing", "cooldown", "dna"}, name)) return lower_agent_call(lowering, call);
   return unknown_function(lowering, call.name);
 }
 
@@ -283,7 +286,8 @@ Words function_names(const SymbolTable& symbols) {
   }
   for (const auto& [word, form] : kDraws) names.push_back(word);
   for (const auto& [word, reducer] : kReducers) names.push_back(word);
-  names.insert(names.end(), {"doing", "dna", "noise", "clear", "around", "total", "room", "best"});
+  names.insert(names.end(),
+               {"doing", "cooldown", "dna", "noise", "clear", "around", "total", "room", "best"});
   return names;
 }
 

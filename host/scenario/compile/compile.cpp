@@ -95,10 +95,17 @@ void compile_metrics(Context& context) {
 template <class Owner>
 void check_birth_statements(const Owner& owner, const Table& table, Diagnostics& diagnostics) {
   size_t count = 0;
-  for_each_statement(owner, [&](const Statement& statement) {
+  const auto look = [&](const Statement& statement) {
     if (statement.type == Statement::Type::Spawn || statement.type == Statement::Type::Breed)
       ++count;
-  });
+  };
+  for_each_statement(owner, look);
+  if constexpr (std::is_same_v<Owner, Kind>) {
+    // An `undo` can run at three points in a tick, and so counts twice more.
+    for (const Action& action : owner.actions) {
+      for (int more = 0; more < 2; ++more) for_each_statement(action.undo, look);
+    }
+  }
   if (count <= limits::kBirthStatements) return;
   diagnostics.error(table.location(), "'{}' has {} spawn and breed statements; the limit is {}",
                     table.path(), count, limits::kBirthStatements);
@@ -113,7 +120,7 @@ bool assigns_heading(const Kind& kind) {
     if (rule.on != Moment::Birth) for_each_statement(rule.body, look);
   }
   for (const Action& action : kind.actions) {
-    for (const Statements* list : {&action.begin, &action.during, &action.finish})
+    for (const Statements* list : {&action.begin, &action.during, &action.finish, &action.undo})
       for_each_statement(*list, look);
   }
   return does;

@@ -34,6 +34,7 @@ struct Scope {
   std::optional<KindId> other = {};
   /// The kinds that the target can be. An empty list if they are not known.
   std::optional<std::vector<KindId>> target = {};
+  bool target_is_kept = false;  ///< In an `undo`, `target` is the agent that the action began on.
   bool links = true;
   bool aggregates = false;
   bool bare_world_vars = false;
@@ -84,8 +85,9 @@ struct DerivedValue {
   bool usable = false;           ///< Neither malformed nor in a cycle.
   uint32_t needs = 0;            ///< Of `uses::kSense`, `kOther` and `kTarget`, at any depth.
   bool names_other = false;      ///< In its own text.
-  /// By subject, the kind of `other` and the kinds of the target. Empty while it is being lowered.
-  std::map<std::tuple<Subject, std::optional<KindId>, std::optional<std::vector<KindId>>>,
+  /// By subject, the kind of `other`, the kinds of the target and whether that is kept. Empty while
+  /// it is being lowered.
+  std::map<std::tuple<Subject, std::optional<KindId>, std::optional<std::vector<KindId>>, bool>,
            std::optional<Term>>
       lowered;
 };

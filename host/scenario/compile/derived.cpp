@@ -18,12 +18,13 @@ uint32_t own_needs(const KindSymbols& kind, const Syntax& part) {
 /// Visits the parts that are values: in `doing(rest)`, `rest` is an action. It also says whether
 /// each is inside a sum over others, which brings its own `other`.
 template <class Visit>
-void for_each_value(const Syntax& syntax, bool summed, const Visit& visit) {
+void for_each_value(const Context& context, const Syntax& syntax, bool summed, const Visit& visit) {
   visit(syntax, summed);
   const bool is_call = syntax.type == Syntax::Type::Call;
-  if (is_call && syntax.name.text == "doing") return;
+  const bool is_curve = syntax.owners.empty() && context.symbols.curves.has(syntax.name.text);
+  if (is_call && !is_curve && contains({"doing", "cooldown"}, syntax.name.text)) return;
   const bool sums = is_call && !syntax.owners.empty() && syntax.name.text != "dna";
-  for (const Syntax& arg : syntax.args) for_each_value(arg, summed || sums, visit);
+  for (const Syntax& arg : syntax.args) for_each_value(context, arg, summed || sums, visit);
 }
 
 /// `outer` gives the kinds of `other` and the target.
@@ -36,10 +37,12 @@ Term inline_derived(Context& context, const AgentRef& agent, uint32_t index, con
                     .senses = true,
                     .other = (value.needs & uses::kOther) != 0 ? outer.other : std::nullopt,
                     .target = (value.needs & uses::kTarget) != 0 ? outer.target : std::nullopt,
+                    .target_is_kept = (value.needs & uses::kTarget) != 0 && outer.target_is_kept,
                     .salt = value.names_other ? Salt::OtherId : Salt::None};
   const KindSymbols& kind = context.symbols.kinds[agent.kind];
   const Value& text = kind.derived.entries()[index];
-  const auto [entry, fresh] = value.lowered.try_emplace({scope.subject, scope.other, scope.target});
+  const auto [entry, fresh] =
+      value.lowered.try_emplace({scope.subject, scope.other, scope.target, scope.target_is_kept});
   std::optional<Term>& lowered = entry->second;
   if (fresh) {
     RandomStreams streams(kind.name, "derived." + text.key);
@@ -70,7 +73,7 @@ void analyse_derived(Context& context, KindId kind) {
     DerivedValue& value = values.emplace_back();
     value.syntax = syntax_of(entry, context.diagnostics);
     if (!value.syntax) continue;
-    for_each_value(*value.syntax, false, [&](const Syntax& part, bool summed) {
+    for_each_value(context, *value.syntax, false, [&](const Syntax& part, bool summed) {
       if (!summed) value.needs |= own_needs(symbols, part);
       const auto need = symbols.derived.index_of(part.name.text);
       if (!need || !is_bare_name(part)) return;

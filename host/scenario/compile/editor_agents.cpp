@@ -33,6 +33,12 @@ class LooseNames {
   std::map<std::string, uint32_t> loose_;
 };
 
+Words link_names(const Kind& kind) {
+  Words names;
+  for (const Link& link : kind.links) names.push_back(link.declared_name());
+  return names;
+}
+
 class ObjectRoster {
  public:
   ObjectRoster(Context& context, KindId id)
@@ -42,7 +48,7 @@ class ObjectRoster {
         kind_(context.model.kinds[id]),
         objects_(editor_.agents.at(id)),
         slots_(names_of(kind_.slots)),
-        links_(names_of(kind_.links)) {
+        links_(link_names(kind_)) {
     roster_.rows = static_cast<uint32_t>(objects_.size());
   }
 
@@ -167,17 +173,22 @@ class ObjectRoster {
   }
 
   /// A reference to no object of this level leaves the link empty.
-  void take_link(uint32_t index, const editors::Property& property) {
-    const Link& link = kind_.links[index];
+  void take_link(uint32_t first_part, const editors::Property& property) {
     const auto target = editor_.objects_by_id.find(property.text);
     const bool is_found = target != editor_.objects_by_id.end();
+    uint32_t index = first_part;
+    for (const uint32_t part : link_parts(kind_, first_part)) {
+      if (is_found && kind_.links[part].of == target->second.first) index = part;
+    }
+    const Link& link = kind_.links[index];
     if (link.of == kUnknownKind || (!is_found && property.type != editors::Property::Type::Text))
       return;
     if (!is_found || target->second.first != link.of) {
       if (!is_first(link.name)) return;
-      return context_.diagnostics.error(property.at.location(),
-                                        "the link '{}' must refer to an object that becomes a '{}'",
-                                        link.name, context_.symbols.kinds[link.of].name);
+      return context_.diagnostics.error(
+          property.at.location(), "the link '{}' must refer to an object that becomes a '{}'{}",
+          link.declared_name(), context_.symbols.kinds[link.of].name,
+          link.parts > 1 ? ", or another kind with its trait" : "");
     }
     RosterNames& names = context_.roster_names[id_];
     names.file = objects_[row_]->at.location().file;

@@ -8,34 +8,70 @@
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/keys.h"
+#include "host/scenario/limits.h"
 
 namespace droves::loader {
 namespace {
 
-Link declare_link(Context& context, KindId owner, const Value& entry) {
-  const Table table(entry, context.diagnostics);
-  table.allow(keys::kLink);
-  const std::vector<KindId> kinds =
-      kinds_under(context.symbols, table, "of", "the kind that it holds, or else 'from'", owner,
-                  context.diagnostics);
-  Link link = {entry.key, kinds.size() == 1 ? kinds.front() : kUnknownKind};
-  if (kinds.size() > 1) {
-    context.diagnostics.error(
-        table.location_of("of"),
-        "a link holds one kind, and several have this trait; \"kin\" is the agent's own");
-  }
-  if (table.has("limit")) link.type = Link::Type::Limited;
-  if (!table.flag("mutual", false)) return link;
-  if (link.type == Link::Type::Limited)
+Link::Type link_type(Context& context, KindId owner, const Table& table,
+                     const std::vector<KindId>& kinds) {
+  if (!table.flag("mutual", false))
+    return table.has("limit") ? Link::Type::Limited : Link::Type::Plain;
+  if (table.has("limit"))
     context.diagnostics.error(table.location_of("limit"), "a mutual link takes no 'limit'");
-  if (link.of != owner && link.of != kUnknownKind) {
+  if (kinds != std::vector{owner} && !kinds.empty()) {
     context.diagnostics.error(
         table.location_of("mutual"),
         "a mutual link is between agents of one kind; between two, give one a "
         "'limit' of 1 and the other a 'from'");
   }
-  link.type = Link::Type::Mutual;
-  return link;
+  return Link::Type::Mutual;
+}
+
+void declare_link(Context& context, KindId owner, const Value& entry) {
+  const Table table(entry, context.diagnostics);
+  table.allow(keys::kLink);
+  std::vector<KindId> kinds =
+      kinds_under(context.symbols, table, "of", "the kind that it holds, or else 'from'", owner,
+                  context.diagnostics);
+  const Link::Type type = link_type(context, owner, table, kinds);
+  if (kinds.empty()) kinds = {kUnknownKind};
+  std::vector<Link>& links = context.model.kinds[owner].links;
+  const auto parts = static_cast<uint32_t>(kinds.size());
+  if (parts > 1 && links.size() + parts > limits::kLinks) {
+    context.diagnostics.stop(
+        locate(entry.key_at),
+        "a kind may have at most {} links, and one to a trait counts once for each of its kinds",
+        limits::kLinks);
+  }
+  for (uint32_t part = 0; part < parts; ++part) {
+    links.push_back(
+        {.name = parts == 1 ? entry.key : entry.key + "." + context.symbols.kinds[kinds[part]].name,
+         .of = kinds[part],
+         .type = type,
+         .part = part,
+         .parts = parts});
+  }
+}
+
+/// All the agents that a kind's link can hold.
+AgentRefs agents_held(const Context& context, KindId kind, uint32_t link) {
+  const Kind& holder = context.model.kinds[kind];
+  AgentRefs held;
+  for (const uint32_t part : link_parts(holder, link))
+    held.push_back({holder.links[part].of, Subject{}.through(part)});
+  return held;
+}
+
+std::string kinds_text(const Context& context, const AgentRefs& agents) {
+  std::string text;
+  std::set<KindId> named;
+  for (const AgentRef& agent : agents) {
+    if (!named.insert(agent.kind).second) continue;
+    text +=
+        fmt::format("{}'{}'", text.empty() ? "" : " or ", context.symbols.kinds[agent.kind].name);
+  }
+  return text;
 }
 
 /// Those that a `from` link gathers, with no values yet. Empty after an error.
@@ -60,13 +96,15 @@ std::vector<Tally::Members> members_of(Context& context, KindId owner, const Val
                                 name, suggestion(name, symbols.links.keys()));
       return {};
     }
-    const KindId of = context.model.kinds[kind].links[*link].of;
-    if (of == kUnknownKind) return {};
-    if (of == owner) members.push_back({kind, *link});
-    if (of == owner || kind != context.symbols.kind_names.index_of(from.text.substr(0, dot)))
-      continue;
-    context.diagnostics.error(locate(from, 0), "'{}' holds a '{}', not a '{}'", from.text,
-                              context.symbols.kinds[of].name, context.symbols.kinds[owner].name);
+    const AgentRefs held = agents_held(context, kind, *link);
+    if (held.front().kind == kUnknownKind) return {};
+    const auto part = std::ranges::find(held, owner, &AgentRef::kind);
+    if (part != held.end()) {
+      members.push_back({kind, *link + static_cast<uint32_t>(part - held.begin())});
+    } else if (kind == context.symbols.kind_names.index_of(from.text.substr(0, dot))) {
+      context.diagnostics.error(locate(from, 0), "'{}' holds a {}, not a '{}'", from.text,
+                                kinds_text(context, held), context.symbols.kinds[owner].name);
+    }
   }
   return members;
 }
@@ -118,12 +156,18 @@ AgentRefs require_agents(const Lowering& lowering, const Syntax& syntax) {
   return {};
 }
 
-std::string kinds_text(const Context& context, const AgentRefs& agents) {
-  std::string text;
-  for (const AgentRef& agent : agents)
-    text +=
-        fmt::format("{}'{}'", text.empty() ? "" : " or ", context.symbols.kinds[agent.kind].name);
-  return text;
+/// The agents that a value names, of which some must be of a wanted kind. `none` names no agents.
+/// Empty after an error.
+std::optional<AgentRefs> agents_among(const Lowering& lowering, const Syntax& value,
+                                      const AgentRefs& wanted) {
+  if (is_bare_name(value) && value.name.text == "none" && agents_in(lowering, value).empty())
+    return AgentRefs{};
+  const AgentRefs agents = require_agents(lowering, value);
+  if (agents.empty() || wanted.front().kind == kUnknownKind) return std::nullopt;
+  const auto fits = [&](const AgentRef& agent) { return !subjects_of(wanted, agent.kind).empty(); };
+  if (std::ranges::any_of(agents, fits)) return agents;
+  return refuse(lowering, value.offset, "this must be a {}, and is a {}",
+                kinds_text(lowering.context, wanted), kinds_text(lowering.context, agents));
 }
 
 ExprId are_same(const Lowering& lowering, size_t offset, const AgentRefs& left,
@@ -238,7 +282,7 @@ void declare_links(Context& context) {
   for (KindId kind = 0; kind < context.model.kinds.size(); ++kind) {
     for (const Value& entry : context.symbols.kinds[kind].links.entries()) {
       if (from_link_named(context, kind, entry.key) != nullptr) continue;
-      context.model.kinds[kind].links.push_back(declare_link(context, kind, entry));
+      declare_link(context, kind, entry);
     }
   }
 }
@@ -253,11 +297,13 @@ void compile_links(Context& context, KindId kind) {
       members_of(context, kind, entry);
       continue;
     }
-    const KindId of = context.model.kinds[kind].links[*index].of;
-    if (of == kUnknownKind) continue;
-    const ExprId limit = section.in({.description = "a link's limit", .kind = of, .links = false})
-                             .expr("limit", maths::infinity());
-    context.model.kinds[kind].links[*index].limit = limit;
+    for (const uint32_t part : link_parts(context.model.kinds[kind], *index)) {
+      const KindId of = context.model.kinds[kind].links[part].of;
+      if (of == kUnknownKind) continue;
+      const ExprId limit = section.in({.description = "a link's limit", .kind = of, .links = false})
+                               .expr("limit", maths::infinity());
+      context.model.kinds[kind].links[part].limit = limit;
+    }
   }
 }
 
@@ -286,14 +332,18 @@ std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& com
 }
 
 std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of) {
-  if (is_bare_name(value) && value.name.text == "none" && agents_in(lowering, value).empty())
-    return Linked{};
-  const AgentRefs agents = require_agents(lowering, value);
-  if (agents.empty() || of == kUnknownKind) return std::nullopt;
-  const auto fitting = std::ranges::find(agents, of, &AgentRef::kind);
-  if (fitting != agents.end()) return Linked{fitting->subject};
-  return refuse(lowering, value.offset, "this must be a '{}', and is a {}",
-                lowering.context.symbols.kinds[of].name, kinds_text(lowering.context, agents));
+  const std::optional<AgentRefs> agents = agents_among(lowering, value, {AgentRef{of}});
+  return agents ? std::optional(subjects_of(*agents, of)) : std::nullopt;
+}
+
+std::vector<LinkArgument> link_set_to(const Lowering& lowering, const Syntax& value, KindId kind,
+                                      uint32_t link) {
+  const AgentRefs held = agents_held(lowering.context, kind, link);
+  const std::optional<AgentRefs> agents = agents_among(lowering, value, held);
+  std::vector<LinkArgument> parts;
+  for (uint32_t part = 0; agents && part < held.size(); ++part)
+    parts.push_back({link + part, subjects_of(*agents, held[part].kind)});
+  return parts;
 }
 
 ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,

@@ -16,7 +16,8 @@ struct AgentRef {
   Subject subject = {};
 };
 
-/// One reference to an agent, with an entry for each kind that it can be. Empty after an error.
+/// One reference to an agent, with an entry for each kind that it can be and, through links to
+/// traits, for each way to reach that kind. At most one leads to anybody. Empty after an error.
 using AgentRefs = std::vector<AgentRef>;
 
 /// Resolves these words to an agent; with no words, it is the scope's own. `offset` is where they
@@ -29,7 +30,10 @@ AgentRefs agents_to_total(const Lowering& lowering, std::span<const Word> words)
 /// The words of a name, the last one included.
 std::vector<Word> words_of(const Syntax& name);
 
-/// The index in the model of a kind's stored link, or of its link to a grid.
+/// The ways in which these agents are of this kind.
+Linked subjects_of(const AgentRefs& agents, KindId kind);
+
+/// The index in the model of the first part of a kind's stored link, or of its link to a grid.
 std::optional<uint32_t> link_named(const Context& context, KindId kind, std::string_view name);
 /// Null unless the kind has a `from` link of this name.
 const Value* from_link_named(const Context& context, KindId kind, std::string_view name);
@@ -101,6 +105,12 @@ void compile_links(Context& context, KindId kind);
 std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& comparison);
 /// The agent of this kind that the value names, or `none`. Empty after an error.
 std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of);
+/// What each part of a kind's link holds once it is set to the value. Empty after an error.
+std::vector<LinkArgument> link_set_to(const Lowering& lowering, const Syntax& value, KindId kind,
+                                      uint32_t link);
+/// The hidden link in which a kind keeps a target of this kind for `undo`. It is added on first
+/// use.
+uint32_t kept_target_link(Context& context, KindId kind, KindId of);
 
 /// Sums a call's argument over the agents that a `from` link gathers. With no call, it counts them.
 ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,

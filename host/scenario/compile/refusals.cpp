@@ -61,24 +61,44 @@ class RefusalTest {
           does || ((each.type == claim.type || is_own) && each.whom == claim.whom &&
                    each.index < claim.index + claim.span && claim.index < each.index + each.span);
     });
-    return does && action.begin.empty();
+    return does && claims_to_finish(action);
   }
 
   ExprId claim_fits(const Action& action) {
-    ExprId any = kNoExpr;
+    std::vector<ExprId> parts(claim_parts(action.claim), kNoExpr);
     for (const Statement& claim : action.claim) {
-      const ExprId fits =
-          claim.type == Statement::Type::SetLink ? link_fits(claim) : write_fits(claim);
+      const ExprId fits = claim.type == Statement::Type::SetLink
+                              ? link_fits(claim)
+                              : write_fits(claim, amount_with_earlier(action.claim, claim));
       if (fits == kNoExpr || works_towards(action, claim)) return kNoExpr;
-      any = either(any, fits);
+      parts[claim.part] = either(parts[claim.part], fits);
     }
-    return any;
+    return parts.empty() ? kNoExpr : all_of(parts);
   }
 
-  ExprId write_fits(const Statement& claim) {
+  /// Halving keeps the expression shallow for a long list.
+  ExprId all_of(std::span<const ExprId> tests) {
+    if (tests.size() == 1) return tests[0];
+    const ExprId early = all_of(tests.first(tests.size() / 2));
+    return both(early, all_of(tests.subspan(tests.size() / 2)));
+  }
+
+  /// What a write adds, together with the earlier ones in its list that do the same to its var.
+  ExprId amount_with_earlier(const Claim& list, const Statement& claim) {
+    const auto var_of = [](const Statement& write) {
+      return std::tie(write.type, write.assignment, write.index, write.which, write.whom,
+                      write.whose);
+    };
+    ExprId total = claim.value.expr;
+    for (const Statement& other : list) {
+      if (other.part < claim.part && var_of(other) == var_of(claim))
+        total = with(Op::Add, total, other.value.expr);
+    }
+    return claim.assignment == Assignment::Add ? total : with(Op::Negate, total);
+  }
+
+  ExprId write_fits(const Statement& claim, ExprId amount) {
     const bool on_world = claim.type == Statement::Type::WriteWorld;
-    const ExprId amount =
-        claim.assignment == Assignment::Add ? claim.value.expr : with(Op::Negate, claim.value.expr);
     ExprId fits = constant(context_, 0);
     for (uint32_t i = 0; i < claim.span; ++i) {
       const uint32_t slot = claim.index + i;
@@ -101,8 +121,17 @@ class RefusalTest {
   }
 
   ExprId link_fits(const Statement& claim) {
+    ExprId any = kNoExpr;
+    for (const Subject& to : claim.to) {
+      const ExprId fits = link_fits(claim, to);
+      if (fits == kNoExpr) return kNoExpr;
+      any = either(any, fits);
+    }
+    return any;
+  }
+
+  ExprId link_fits(const Statement& claim, Subject to) {
     const Link link = model_.kinds[kind_].links[claim.index];
-    const Subject to = claim.to.value();
     const ExprId own = read(Form::Found, Subject{}.through(claim.index));
     const ExprId found = read(Form::Found, to);
     if (link.type == Link::Type::Mutual) {

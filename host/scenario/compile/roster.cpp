@@ -44,7 +44,7 @@ class RosterReader {
         file_(file.name),
         names_(context.roster_names[kind] = {file.name, file.is_stored}) {
     for (uint32_t link = 0; link < kind_.links.size(); ++link) {
-      if (kind_.links[link].is_stored()) links_.push_back(link);
+      if (kind_.links[link].is_stored() && !kind_.links[link].is_hidden) links_.push_back(link);
     }
     for (const Kind& holder : context.model.kinds)
       is_linked_to_ = is_linked_to_ || std::ranges::count(holder.links, kind, &Link::of) != 0;
@@ -150,6 +150,13 @@ class RosterReader {
 
   void warn_of_unread(const Cell& cell, const std::string& name, const Words& known) {
     if (name[0] == '#' || !context_.diagnostics.has_room_to_warn()) return;
+    const auto link = std::ranges::find(kind_.links, name, &Link::declared_name);
+    if (link != kind_.links.end() && link->parts > 1) {
+      return context_.diagnostics.warn(csv_.locate(cell),
+                                       "the column '{}' is ignored, as a link to a trait has a "
+                                       "column for each kind, such as '{}'",
+                                       cell.text, link->name);
+    }
     const bool is_worked_out = name == "action" || has_value(symbols_, name);
     if (is_worked_out && is_dump_) return;
     context_.diagnostics.warn(

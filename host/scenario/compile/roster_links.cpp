@@ -118,6 +118,23 @@ std::vector<uint32_t> read_link(const Context& context, const Link& link,
   return link.type == Link::Type::Mutual ? paired_up(listed, link, cells, errors) : listed;
 }
 
+/// A row may fill in only one of the columns of a link to a trait.
+void check_parts(const Kind& kind, uint32_t index, const std::vector<Cell>& cells,
+                 ColumnErrors& errors) {
+  const std::vector<uint32_t>& listed = kind.roster.links.at(index);
+  for (const uint32_t part : link_parts(kind, index)) {
+    const auto other = kind.roster.links.find(part);
+    if (part == index || other == kind.roster.links.end()) continue;
+    for (size_t row = 0; row < std::min(listed.size(), other->second.size()); ++row) {
+      if (listed[row] == 0 || other->second[row] == 0) continue;
+      errors.add(kind.links[index].name, cells[row], [&] {
+        return fmt::format("a link holds one agent, and this row also has '{}'",
+                           kind.links[part].name);
+      });
+    }
+  }
+}
+
 }  // namespace
 
 void link_rosters(Context& context) {
@@ -128,6 +145,7 @@ void link_rosters(Context& context) {
       const Link& link = kind.links[index];
       if (link.of == kUnknownKind || (link.type == Link::Type::Mutual && link.of != id)) continue;
       kind.roster.links[index] = read_link(context, link, cells, errors);
+      check_parts(kind, index, cells, errors);
     }
     for (const auto& [location, message] : errors.summary(names.file, names.has_columns)) {
       names.is_saved ? context.diagnostics.warn(location, message)

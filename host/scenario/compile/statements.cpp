@@ -7,7 +7,6 @@
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/keys.h"
-#include "model/limits.h"
 
 namespace droves::loader {
 namespace {
@@ -63,9 +62,10 @@ std::optional<Statement> lower_conceive(const Lowering& lowering, const Syntax& 
   if (!kind || !check_arity(lowering, call, 1, 1)) return std::nullopt;
   const std::optional<Linked> partner = linked_by(lowering, call.args[0], *kind);
   if (!partner) return std::nullopt;
-  if (!*partner) return refuse(lowering, call.args[0].offset, "conceive() needs the other parent");
+  if (partner->empty())
+    return refuse(lowering, call.args[0].offset, "conceive() needs the other parent");
   lowering.context.model.kinds[*kind].conceives = true;
-  return Statement{.type = Type::Conceive, .whom = **partner, .whose = *kind};
+  return Statement{.type = Type::Conceive, .whose = *kind, .to = *partner};
 }
 
 std::optional<Statement> lower_shift_dna(const Lowering& lowering, const Syntax& call) {
@@ -161,31 +161,13 @@ Statements lower_for_each_label(Lowering lowering, const StatementSyntax& syntax
   Statements all;
   for (uint32_t label = 0; label < lowering.context.symbols.lists[list].labels.size(); ++label) {
     lowering.scope.each = {list, label};
-    std::ranges::move(lower_assignment(lowering, syntax.subject, assignment, syntax.value),
-                      std::back_inserter(all));
+    for (Statement& statement :
+         lower_assignment(lowering, syntax.subject, assignment, syntax.value)) {
+      statement.part = label;
+      all.push_back(std::move(statement));
+    }
   }
   return all;
-}
-
-Statements lower_text(const Lowering& lowering, bool is_claim = false) {
-  if (lowering.text.type != Value::Type::Text) {
-    fail(lowering, 0, "'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
-         lowering.text.path, name_of(lowering.text.type));
-    return {};
-  }
-  try {
-    const StatementSyntax syntax = parse_statement(lowering.text.text);
-    if (const std::optional<Assignment> assignment = syntax.assignment) {
-      const ListId list = is_claim ? ListId{} : iterated_list(lowering, syntax.subject);
-      return list ? lower_for_each_label(lowering, syntax, *assignment, *list)
-                  : lower_assignment(lowering, syntax.subject, *assignment, syntax.value);
-    }
-    if (std::optional<Statement> statement = lower_statement_call(lowering, syntax.subject))
-      return {std::move(*statement)};
-  } catch (const SyntaxError& error) {
-    fail(lowering, error.offset(), error.what());
-  }
-  return {};
 }
 
 Statements lower_list(const Section& section, const Value* list, StatementList list_type,
@@ -211,13 +193,16 @@ Statement lower_block(const Section& section, const Value& block, StatementList 
 void check_link(const Lowering& lowering, const Statement& statement, StatementList list_type) {
   const Link& link =
       lowering.context.model.kinds[lowering.scope.kind.value()].links[statement.index];
+  Linked to;
+  for (const LinkArgument& part : statement.links)
+    to.insert(to.end(), part.to.begin(), part.to.end());
   if (list_type == StatementList::Birth &&
-      (link.type != Link::Type::Plain || statement.to == Subject{})) {
+      (link.type != Link::Type::Plain || std::ranges::count(to, Subject{}) != 0)) {
     fail(lowering, 0,
          "a birth rule can set only a link with no limit that is not mutual, and only to another "
          "agent");
-  } else if (link.type != Link::Type::Plain && statement.to) {
-    fail(lowering, 0, "'{}' {}, so it is set by a claim: claim = \"{}\"", link.name,
+  } else if (link.type != Link::Type::Plain && !to.empty()) {
+    fail(lowering, 0, "'{}' {}, so it is set by a claim: claim = \"{}\"", link.declared_name(),
          link.type == Link::Type::Mutual ? "is mutual" : "has a limit", lowering.text.text);
   }
 }
@@ -231,6 +216,8 @@ void check_allowed_in(const Lowering& lowering, const Statement& statement, Stat
     fail(lowering, 0, "a birth rule can change only the newborn's own vars, links, place and DNA");
   } else if (list_type == StatementList::Death && type == Type::Die) {
     fail(lowering, 0, "in a death rule the agent is dead already");
+  } else if (list_type == StatementList::Undo && type == Type::Die) {
+    fail(lowering, 0, "die() cannot stand in an 'undo', which also runs when the agent has died");
   } else if (type == Type::Kill && list_type != StatementList::Finish) {
     fail(lowering, 0, "kill() stands only directly in an action's 'do'");
   } else if (type == Type::Kill && std::ranges::count(earlier, type, &Statement::type) != 0) {
@@ -255,14 +242,6 @@ Statements lower_list(const Section& section, const Value* list, StatementList l
   return statements;
 }
 
-bool is_claimable(const Statement& statement) {
-  if (statement.type == Type::SetLink) return statement.to.has_value();
-  const bool is_var = statement.type == Type::WriteWorld ||
-                      (statement.type == Type::WriteAgent && statement.index >= kFirstGeneSlot);
-  return is_var &&
-         (statement.assignment == Assignment::Add || statement.assignment == Assignment::Subtract);
-}
-
 }  // namespace
 
 Statements compile_statements(const Section& section, std::string_view key,
@@ -271,37 +250,25 @@ Statements compile_statements(const Section& section, std::string_view key,
   return lower_list(section, section.table().find(key), list_type, streams);
 }
 
-Claim compile_claim(const Section& section) {
-  Context& context = section.context();
-  const Value* text = section.table().find("claim", Value::Type::Text);
-  if (text == nullptr) return {};
-  RandomStreams streams = section.streams("claim");
-  const Lowering lowering{context, *text, section.scope(), streams};
-  Claim claim = lower_text(lowering, true);
-  const size_t earlier = context.claims;
-  for (Statement& statement : claim) {
-    if (statement.type == Type::Assign) statement.type = Type::WriteAgent;
-    if (!is_claimable(statement)) {
-      fail(lowering, 0,
-           "a claim takes from a var, adds to one or sets a link, as in 'target.food -= 1', "
-           "'world.guests += 1' or 'home = target'");
-      return {};
+Statements lower_text(const Lowering& lowering) {
+  if (lowering.text.type != Value::Type::Text) {
+    fail(lowering, 0, "'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
+         lowering.text.path, name_of(lowering.text.type));
+    return {};
+  }
+  try {
+    const StatementSyntax syntax = parse_statement(lowering.text.text);
+    if (const std::optional<Assignment> assignment = syntax.assignment) {
+      const ListId list = iterated_list(lowering, syntax.subject);
+      return list ? lower_for_each_label(lowering, syntax, *assignment, *list)
+                  : lower_assignment(lowering, syntax.subject, *assignment, syntax.value);
     }
-    context.claims += statement.span;
-    if (statement.type == Type::SetLink) continue;
-    // Whether the claim fits depends on the var, so that counts as read.
-    const std::vector<VarSymbol>& vars = context.symbols.variables_of(
-        statement.type == Type::WriteWorld ? std::nullopt : std::optional(statement.whose));
-    const VarSymbol& var =
-        *std::prev(std::ranges::upper_bound(vars, statement.index, {}, &VarSymbol::first));
-    context.read.insert(var.entry);
-    if (statement.index != var.first)
-      ++context.claims;  // A bag's additions share its first good's lottery.
+    if (std::optional<Statement> statement = lower_statement_call(lowering, syntax.subject))
+      return {std::move(*statement)};
+  } catch (const SyntaxError& error) {
+    fail(lowering, error.offset(), error.what());
   }
-  if (earlier <= limits::kClaims && context.claims > limits::kClaims) {
-    fail(lowering, 0, "a scenario may have at most {} claims", limits::kClaims);
-  }
-  return claim;
+  return {};
 }
 
 Words statement_names() { return names_of(kStatementFunctions); }

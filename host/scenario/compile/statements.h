@@ -14,13 +14,19 @@ enum class StatementList : uint8_t {
   Finish,  ///< An action's `do`, which may kill.
   Birth,   ///< Only changes to the newborn itself.
   Death,
+  Undo,
 };
 
 Statements compile_statements(const Section& section, std::string_view key,
                               StatementList list_type);
 
-/// The table's `claim`. Empty if it has none, or one with an error.
-Claim compile_claim(const Section& section);
+/// One statement in quotes, for each label that it loops over and each kind that it may write to.
+/// Their `part` is the label. Empty after an error.
+Statements lower_text(const Lowering& lowering);
+
+/// The table's `claim`, which is empty if it has none. If it goes with a kill, the target can be of
+/// so many kinds.
+Claim compile_claim(const Section& section, size_t victims = 0);
 
 /// The names of the statements that are written as calls.
 Words statement_names();

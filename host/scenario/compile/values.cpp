@@ -43,7 +43,11 @@ std::optional<Term> read_derived_or_built_in(const Lowering& lowering, const Age
     if (!link) return kNoExpr;
     if (agent.subject.hops() == limits::kLinkHops)
       return fail(lowering, name.offset, too_many_links());
-    return agent_node(context, Form::Found, agent.subject.through(*link));
+    const Kind& holder = context.model.kinds[agent.kind];
+    AgentRefs held;
+    for (const uint32_t part : link_parts(holder, *link))
+      held.push_back({holder.links[part].of, agent.subject.through(part)});
+    return agent_exists(context, held);
   }
   for (const auto& [word, form] : kBuiltInValues) {
     if (word != name.text) continue;

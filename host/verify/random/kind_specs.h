@@ -25,8 +25,8 @@ struct KindSpec {
   bool has_moss = false;  ///< A grid that nobody senses, and so may be a stencil.
   bool occupies_moss = false;
 
-  // The rest are for a kind with links. It has the trait "t": `job`, `skill`, `bag` and the link
-  // `mate`.
+  // The rest are for a kind with links. It has the trait "t": `job`, `skill`, `bag` and the links
+  // `mate`, `foe` and `ward`, of which the last two hold any kind with that trait.
   bool has_links = false;
   std::string pal = {};  ///< The kinds of its plain link of this name, and of its limited one.
   std::string home = {};

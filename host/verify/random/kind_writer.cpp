@@ -26,7 +26,9 @@ constexpr std::string_view kFilter =
     "$own >= p0 * other.$theirs|floor(other.$theirs) @{==|!=} floor($own)|other.id % 3 == id % 3|"
     "@{random|luck}() < @{0.5|other.$theirs}|distance > unit * @{0.5|$share}|$simple_test}";
 
-constexpr std::string_view kClaim = R"-(claim = "$claim")-";
+constexpr std::string_view kClaim = R"-(claim = @{"$claim"|"$claim"|$joint_claims})-";
+/// One that may go with a kill, as that on a mutual link may not.
+constexpr std::string_view kJointClaim = R"-(claim = @{"$joint_claim"|$joint_claims})-";
 
 class KindWriter {
  public:
@@ -49,6 +51,11 @@ class KindWriter {
         .add("fact", {"@{f0|f1|f2|f3}", "@{f0|f1|f2}", "not @{f0|f2|v0}"});
     world_.add("portion", {"@{1|1|2|0.5|0.1|-1}", "3 * random()", "$term"});
     world_.add("claim", {"$stock @{-=|+=} $portion"}, 2);
+    world_.add("write", {"$stock @{-=|+=} $portion"})
+        .add("joint_claim", {"$write"}, 4)
+        .add("joint_claims", {R"-(["$joint_claim", "$write"@{||, "$write"}])-"}, 6);
+    if (spec.has_links)
+      world_.add("joint_claims", {R"-("@{mate.|foe.|}bag[each] @{-=|+=} $portion")-"});
     if (spec.has_links)
       world_.add("stock", {"$linked.@{v0|bag[id % 3]}", spec.has_turf ? "turf.v0" : "bag[job]"});
     if (!spec.pal.empty()) world_.add("claim", {"$stock += $portion"});
@@ -183,7 +190,11 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
     if (!spec_.has_links) return;
     if (is_of(of, spec_.name))
       grammar.add("claim", {"mate = " + name}, 3).add("deed", {"conceive(" + name + ")"}, 2);
-    if (is_of(of, spec_.home)) grammar.add("claim", {"home = " + name}, 3);
+    for (const char* symbol : {"claim", "joint_claim"}) {
+      if (is_of(of, spec_.home)) grammar.add(symbol, {"home = " + name}, 3);
+      if (of.has_links) grammar.add(symbol, {"ward = " + name}, 2);
+    }
+    if (of.has_links) grammar.add("deed", {"foe = " + name}, 2);
     if (is_of(of, spec_.pal)) grammar.add("deed", {"pal = " + name}, 3);
   }
 
@@ -256,16 +267,20 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
         R"-(best = "@{other.$theirs|floor(other.$theirs)|distance|appeal|$draw|$value}")-");
   }
 
+  /// Adds reads of a target of this kind, and writes to it.
+  Grammar aimed_at(const Grammar& grammar, const KindSpec& of) const {
+    Grammar keys =
+        reading(grammar, "aimed", {"target." + any_of(reads_of(of)), "@{target.distance|gain}"}, 3);
+    keys.add("deed", {"target." + any_of(writable_values_of(of)) + " @{=|=|+=|-=} $value"}, 4);
+    keys.add("stock", {"target." + any_of(writable_values_of(of))}, 4);
+    add_link_statements(keys, "target", of);
+    return keys;
+  }
+
   /// Returns what the action's keys can read.
   Grammar write_aim(const Sense* target) {
-    Grammar keys = sensing_;
+    Grammar keys = target != nullptr ? aimed_at(sensing_, *target->of) : sensing_;
     if (target != nullptr) {
-      keys = reading(keys, "aimed",
-                     {"target." + any_of(reads_of(*target->of)), "@{target.distance|gain}"}, 3);
-      keys.add("deed",
-               {"target." + any_of(writable_values_of(*target->of)) + " @{=|=|+=|-=} $value"}, 4);
-      keys.add("stock", {"target." + any_of(writable_values_of(*target->of))}, 4);
-      add_link_statements(keys, "target", *target->of);
       writer_.line(keys, fmt::format("target = \"{}\"", target->name));
       writer_.maybe(35, keys, R"-(seat = "@{arrival|decision}")-");
     }
@@ -289,6 +304,8 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
     const Sense* target = rng_.percent(65) ? &rng_.pick(senses_) : nullptr;
     const Sense mate = {"mate", &spec_};
     if (spec_.has_links && rng_.percent(12)) target = &mate;
+    const Sense foe = {Grammar().expand("@{foe|ward|foe.foe}", rng_), extras_.data()};
+    if (spec_.has_links && rng_.percent(12)) target = &foe;
     const Grammar keys = write_aim(target);
     writer_.maybe(40, keys, R"-(when = "$likely")-");
     writer_.maybe(25, keys, R"-(keep = "$likely")-");
@@ -306,7 +323,9 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
         target != nullptr && !target->of->is_grid &&
         writer_.maybe(40, keys, R"-(do = [@{|$deed_item, }"kill(target)", "@{$deed|$birth}"])-");
     if (!kills) writer_.maybe(75, keys, "do = $deeds");
-    if (!kills) writer_.maybe(35, keys, kClaim);
+    writer_.maybe(35, keys, kills ? kJointClaim : kClaim);
+    writer_.maybe(25, target != nullptr ? aimed_at(own_, *target->of) : own_,
+                  R"-(undo = ["$deed"@{|, "$deed"|, "$birth"}])-");
     if (spec_.brain != "goap") return;
     writer_.maybe(60, keys, R"-(needs = @{"$fact"|["f0", "@{f1|not f2}"]})-");
     writer_.maybe(95, keys,
@@ -382,7 +401,8 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
       add_link_statements(grammar, sense.name, *sense.of);
       for (int rules = 0; rules < 2; ++rules) {
         rule();
-        writer_.line(grammar, "when = \"random() < 0.4\"\nclaim = \"$claim\"\ndo = \"$deed\"");
+        writer_.line(grammar, "when = \"random() < 0.4\"\ndo = \"$deed\"");
+        writer_.line(grammar, kClaim);
       }
     }
     if (rng_.percent(40)) {

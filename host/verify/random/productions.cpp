@@ -115,7 +115,7 @@ std::string agent_for(const KindSpec& spec, const std::string& kind) {
 std::string links_for(const KindSpec& child, const KindSpec* caller) {
   if (caller == nullptr || !child.has_links) return "";
   return "@{|, pal = " + agent_for(*caller, child.pal) +
-         "}@{|, home = " + agent_for(*caller, child.home) + "}";
+         "}@{|, home = " + agent_for(*caller, child.home) + "}@{||, @{foe|ward} = @{self|foe|pal}}";
 }
 
 void add_spawns(Grammar& grammar, const KindSpecs& kinds, const KindSpec* caller) {
@@ -141,7 +141,7 @@ Grammar common_grammar(bool has_terrain) {
 
 Patterns built_in_values_of(const KindSpec& spec) {
   Patterns reads = {"@{id|index}", "@{age|generation}", "@{moved|performing}"};
-  if (!spec.actions.empty()) reads.push_back("doing(" + any_of(spec.actions) + ")");
+  if (!spec.actions.empty()) reads.push_back("@{doing|cooldown}(" + any_of(spec.actions) + ")");
   if (spec.letters > 0) {
     // Only a constant range must lie within the DNA; the others run off both ends.
     reads.push_back(
@@ -171,6 +171,7 @@ Patterns reads_of(const KindSpec& spec) {
   if (spec.has_moss) reads.emplace_back("moss.@{v0|id|near}");
   if (!spec.has_links) return reads;
   reads.emplace_back("@{mate.id|mate.@{v0|distance|dx|age|job}|conceived|kinship}");
+  reads.emplace_back("@{@{foe|ward}.@{id|v0|distance|dx|foe.age}|(foe == ward)|foes.count}");
   if (!spec.pal.empty())
     reads.emplace_back("@{pal|home}@{.age|.v0|.distance|.dy|.bag[job]|.mate.x}");
   if (spec.has_turf) reads.emplace_back("turf.@{v0|id|distance|beside}");
@@ -228,6 +229,8 @@ void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpec
             "deed",
             {"$linked.@{v0|skill[job]} @{=|+=|-=} $value", "pal = " + agent_for(spec, spec.pal),
              "@{mate.pal = " + agent_for(spec, spec.pal) + "|@{home|mate} = none|conceive(mate)}"});
+    grammar.add("linked", {"@{foe|ward|foe.foe}"})
+        .add("deed", {"@{foe|foe|pal.foe|foe.foe} = @{self|pal|ward|foe.foe|foe.mate|none}"});
     if (spec.has_turf) grammar.add("deed", {"turf.v0 @{=|+=} $value"});
     if (spec.is_open)
       grammar.add("birth", {"breed(@{0|2|3|1 + id % 2}" + links_for(spec, &spec) + ")"}, 2);

@@ -16,7 +16,10 @@ skill = { per = "abc", start = @{"each + random()"|{ a = 1, c = "$term" }}@{|, m
 bag = { per = "abc", slots = @{2|3|"1 + id % 4"}, stack = @{1|2|{ a = 3, b = 0.5 }}@{|, start = "id % 3"|, max = 3} }
 
 [traits.t.links]
-mate = { of = "kin", mutual = true })-");
+mate = { of = "kin", mutual = true }
+foe = { of = "t" }
+ward = { of = "t", limit = @{1|"1 + id % 2"} }
+foes = { from = "t.foe" })-");
   writer.line(reading(world, "own", values_of(trait), 6), R"-(
 [traits.t.derived]
 kinship = "@{mate.v0 - v0|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none}"
