@@ -33,6 +33,7 @@ nav:
           - docs/village.md
           - docs/household.md
           - docs/island.md
+          - docs/colony.md
           - docs/frontier.md
           - docs/classics.md
   - Reference:

@@ -213,7 +213,7 @@ DROVES_API droves_status droves_count(droves_sim* sim, const char* kind, size_t*
  *   UINT32   age, generation; action (running, or the last one chosen: its place in
  *            DROVES_LIST_ACTIONS plus 1, or 0); action.status (0 idle, 1 on its way,
  *            2 performing); dna.0, dna.1, ... (sixteen letters of two bits, the first lowest)
- *   UINT64   id; each link (its agent's id, or DROVES_NOBODY)
+ *   UINT64   id; each link (its agent's id, or DROVES_NOBODY), or "LINK.KIND" if it is to a trait
  * A FLOAT32 column can also be read as FLOAT64, which keeps every digit of a large number. */
 typedef int32_t droves_type;
 enum { DROVES_FLOAT32 = 1, DROVES_UINT32 = 2, DROVES_UINT64 = 3, DROVES_FLOAT64 = 4 };

@@ -22,9 +22,10 @@ inline constexpr uint32_t kResourceShift = 55;
 /// the first pass has settled it.
 inline constexpr uint32_t kSettledBit = 63;
 
-enum class GrantPass : uint8_t {
-  Only,    ///< No claim is joint.
-  ByPool,  ///< It leaves the pools that depend on each other to the next.
+/// It is as wide as a pointer, because a GPU's job may have no padding.
+enum class GrantPass : uint64_t {  // NOLINT(performance-enum-size)
+  Only,                            ///< No claim is joint.
+  ByPool,                          ///< It leaves the pools that depend on each other to the next.
   ByTurn,
 };
 

@@ -51,6 +51,12 @@ kinds.camp.more_rules = [{ do = "fertility = 15" }]
   EXPECT_THAT((std::array{ran.death_rules, ran.two_parents, ran.contested_claims}), Each(Gt(0)));
 }
 
+TEST(Identity, TheColonyThroughItsFirstWallsAndFires) {
+  const ref::CoverageCounts ran =
+      expect_same_everywhere(open_initial_state("colony"), 260).results.front().coverage;
+  EXPECT_THAT((std::array{ran.undos, ran.map_changes}), Each(Gt(0)));
+}
+
 TEST(Identity, BuiltInScenariosAt2000Agents) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);

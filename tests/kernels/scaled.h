@@ -25,6 +25,7 @@ inline InitialState scaled(const std::string& name, float agents) {
   if (name == "bench") return open_initial_state(name, 1, {{"n", agents * 0.7F}});
   if (name == "realms") return open_initial_state(name, 1, {{"prospectors", agents / 4}});
   if (name == "patchwork") return open_initial_state(name, 1, {{"side", 4 * std::sqrt(agents)}});
+  if (name == "colony") return open_initial_state(name, 1, {{"villages", std::ceil(agents / 750)}});
   if (name == "frontier")
     return open_initial_state(name, 1, {{"camps", agents / 50}, {"elbow_room", 1.9F}});
   if (name == "schelling")

@@ -291,7 +291,16 @@ TEST(Errors, InLinks) {
           in_rule("@die()", "dead already", "death"),
           in_rule("die(@starved)", "single quotes"),
           {"genes.g = '@pal.size'", "a link cannot be read in a value at birth"},
-          {"[kinds.cart]\nlinks.driver = { of = @'beast' }", "a link holds one kind"},
+          {"[kinds.cart]\nlinks.load = { of = 'beast' }\nrules = [{ do = 'load = @self' }]",
+           "must be a 'hut' or 'man', and is a 'cart'"},
+          {"[kinds.cart]\nlinks.load = { of = 'beast' }\nderived.d = 'load.@job'",
+           "kind 'hut' has no 'job'"},
+          {"[kinds.cart]\nlinks.load = { of = 'beast', mutual = @true }",
+           "between agents of one kind"},
+          {"rules = [{ claim = ['@mate = pal', 'size -= 1'] }]", "cannot go with another claim"},
+          {"actions.a = { target = 'pal', claim = '@mate = target', do = 'kill(target)' }",
+           "cannot go with another claim or a kill"},
+          {"rules = [{ claim = ['home = near', '@home = pal.home'] }]", "'home' is set twice"},
           {"[kinds.cart]\nlinks.driver = { of = 'man', mutual = @true }",
            "between agents of one kind"},
           {"[kinds.cart]\nlinks.crew = { from = '@man.home' }", "holds a 'hut', not a 'cart'"},
@@ -371,9 +380,13 @@ TEST(Errors, InSeatsAndClaims) {
           {"seats = '@near'", "cannot be read in a kind's seats"},
           {"actions.a.claim = '@x -= 1'", "a claim takes from a var"},
           {"actions.a.claim = '@world.rain = 1'", "a claim takes from a var"},
-          {"actions.a.claim = @['world.rain -= 1']", "must be"},
-          {"actions.a = { target = 'near', claim = @'world.rain -= 1', do = 'kill(target)' }",
-           "claim or kill, but not both"},
+          {"actions.a.claim = ['world.rain -= 1', @2]", "must be"},
+          {"actions.a.claim = ['world.rain -= 1', '@die()']", "a claim takes from a var"},
+          {"actions.a.undo = '@die()'", "also runs when the agent has died"},
+          {"actions.a.undo = 'energy = @near'", "cannot be read in an 'undo'"},
+          {"actions.a = { target = 'near', undo = '@kill(target)' }",
+           "directly in an action's 'do'"},
+          {"actions.a.when = 'cooldown(@b)'", "unknown action 'b'"},
           {"rules = [{ on = 'birth', claim = @'world.rain -= 1' }]", "a birth rule cannot claim"},
           {"rules = [{ claim = '@target.energy -= 1' }]", "only in an action"},
       });
@@ -497,10 +510,13 @@ TEST(Params, AreWorkedOutAndChecked) {
   EXPECT_THAT(refusal([&] { bare_setup(model, 1); }), HasSubstr("6 letters long"));
 }
 
-TEST(Errors, AClaimIsOnOneLabel) {
-  EXPECT_THAT(errors_in("labels.goods = ['ore']\n[kinds.a]\nvars.bag.per = 'goods'\nrules = [{ "
-                        "claim = 'bag[each] -= 1' }]"),
-              HasSubstr("is no claim"));
+TEST(Errors, LinksToTraitsCannotMultiplyWithoutLimit) {
+  std::string text = "traits.t.links.next.of = 't'\n";
+  for (const char* kind : {"a", "b", "c", "d", "e"})
+    text += std::string("kinds.") + kind + ".is = 't'\n";
+  EXPECT_EQ(errors_in(text + "metrics.m = 'sum(a, next.next.next.x)'"), "");
+  EXPECT_THAT(errors_in(text + "metrics.m = 'sum(a, next.next.next.next.x)'"),
+              HasSubstr("more than 256 chains of kinds"));
 }
 
 TEST(Errors, ALabelAfterADotIsShownInBrackets) {

@@ -60,6 +60,10 @@ TEST(Warnings, NameWhatIsSuspectInAMind) {
            "}\n" +
                gold,
            "without a claim"},
+          {"senses.s = { of = 'a', within = 1 }\nactions.b = { target = 's', begin = 'x = 1', "
+           "claim = @'world.gold -= 1', do = 'kill(target)' }\n" +
+               gold,
+           "give it back in an 'undo'"},
           {"actions.b = { move = 'wander', speed = @-1 }", "counts as 0"},
           {"actions.b.claim = 'world.gold -= 1'\nactions.c.do = @'world.gold -= 1'\n" + gold,
            "without a claim"},

@@ -92,6 +92,48 @@ TEST(Links, CommandsThatCannotBeCarriedOutAreRefused) {
   EXPECT_THAT(simulation.inputs().log, testing::IsEmpty());
 }
 
+constexpr std::string_view kFeud = R"toml(
+traits.fighter = { start = 2, place = [1, 1], vars.hp = 1 }
+kinds.knight.is = "fighter"
+[kinds.archer]
+is = "fighter"
+links.grudge = { of = "fighter" }
+actions.aim = { target = "grudge", lasts = 9, undo = "target.hp += 1" }
+)toml";
+
+TEST(Links, OneToATraitHasAColumnForEachKindOfWhichOneIsSet) {
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation(initial_state_of(kFeud), {.backend = backend});
+    apply(simulation, SetValue{"archer", 0, "grudge.archer", 1});
+    apply(simulation, SetValue{"archer", 1, "grudge.archer", 0});
+    apply(simulation, SetValue{"archer", 1, "grudge.knight", 1});
+    EXPECT_EQ(dump(simulation),
+              "id,x,y,age,generation,action,hp,grudge.archer,grudge.knight\n"
+              "0,1,1,0,0,,1,1,\n"
+              "1,1,1,0,0,,1,,1\n");
+    EXPECT_THAT(
+        message_of<InputError>([&] { apply(simulation, SetValue{"archer", 0, "grudge", 1}); }),
+        HasSubstr("name one, as in 'grudge.archer'"));
+    apply(simulation, SetValue{"archer", 1, "grudge", -1});
+    EXPECT_THAT(dump(simulation), testing::EndsWith(",1,,\n"));
+
+    WorldState state = simulation.state();
+    EXPECT_EQ(first_fault(simulation.model(), state), std::nullopt);
+    state.kinds[0].columns[field_named(simulation.model(), 0, "links.grudge.knight")][0] = 1;
+    EXPECT_NE(first_fault(simulation.model(), state), std::nullopt);
+  }
+}
+
+TEST(Links, AGamesKillRunsTheVictimsUndo) {
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation(initial_state_of(kFeud), {.backend = backend});
+    apply(simulation, SetValue{"archer", 0, "grudge.knight", 1});
+    step(simulation, 2);
+    apply(simulation, Kill{"archer", {0}});
+    EXPECT_THAT(dump(simulation, 1), testing::EndsWith(",2\n"));
+  }
+}
+
 TEST(Links, RemovingAnAgentEmptiesTheLinksToIt) {
   for (const Backend backend : kHostBackends) {
     Simulation simulation(open_initial_state(kLinksSample + ".snap"), {.backend = backend});

@@ -6,16 +6,16 @@
 namespace droves::loader {
 namespace {
 
-using Coordinates = std::array<ExprId, 2>;
+using PointExprs = std::array<ExprId, 2>;
 
-ExprId is_clear(Context& context, Coordinates from, Coordinates to) {
+ExprId is_clear(Context& context, PointExprs from, PointExprs to) {
   if (std::ranges::count(std::array{from[kX], from[kY], to[kX], to[kY]}, kNoExpr) != 0)
     return kNoExpr;
   const std::optional<Formula>& opaque = context.movement.opaque;
   if (!context.terrain || !opaque || constant_value(context, opaque->expr) == 0.0F)
     return constant(context, 1);
   ExprPool& exprs = context.model.exprs;
-  const auto point = [&](Coordinates at) {
+  const auto point = [&](PointExprs at) {
     return exprs.add({.form = Form::Point, .args = {at[kX], at[kY], kNoExpr}});
   };
   const uint32_t table = add_table(
@@ -24,7 +24,7 @@ ExprId is_clear(Context& context, Coordinates from, Coordinates to) {
       {.form = Form::Clear, .index = table, .args = {point(from), point(to), kNoExpr}});
 }
 
-Coordinates position_of(Context& context, Subject subject) {
+PointExprs position_of(Context& context, Subject subject) {
   return {agent_node(context, Form::Slot, subject, kX),
           agent_node(context, Form::Slot, subject, kY)};
 }
@@ -61,7 +61,7 @@ void add_sight(const Section& section, Sense& sense) {
     sense.where = operation(context, Op::And, sense.where, sense.in_cone);
   }
   if (section.table().flag("sight", false)) {
-    const Coordinates own = position_of(context, {});
+    const PointExprs own = position_of(context, {});
     sense.in_sight = is_clear(context, own, position_of(context, {Who::Other}));
     sense.where = operation(context, Op::And, sense.where, sense.in_sight);
   }
