@@ -1,6 +1,6 @@
-"""The figures of docs/village.md, household.md, island.md and classics.md, over 20 seeds.
+"""The figures of docs/village.md, household.md, island.md, colony.md and classics.md, on 20 seeds.
 
-Usage: lives.py [village | household | island | classics | pictures]...   with none, all of them
+Usage: lives.py [village | household | island | colony | classics | pictures]...   with none, all
 """
 
 import subprocess
@@ -29,6 +29,7 @@ class Study:
 
     runs: list[Run] = field(default_factory=list)
     performing: Counter[str] = field(default_factory=Counter)  # Ticks, by action.
+    going: Counter[str] = field(default_factory=Counter)  # Ticks on the way.
     finished: Counter[str] = field(default_factory=Counter)
     deaths: Counter[str] = field(default_factory=Counter)
     idle: Counter[str] = field(default_factory=Counter)  # Ticks, by kind.
@@ -46,6 +47,7 @@ def study(scenario: str, days: int, seeds: Iterable[int] = SEEDS, /, **params: f
         for kind, activity in result["activity"].items():
             for name, action in activity["actions"].items():
                 found.performing[f"{kind}.{name}"] += action["performing_ticks"]
+                found.going[f"{kind}.{name}"] += action["going_ticks"]
                 found.finished[f"{kind}.{name}"] += action["finished"]
             found.deaths += Counter({f"{kind}.{why}": n for why, n in activity["deaths"].items()})
             found.idle[kind] += activity["idle_ticks"]
@@ -82,6 +84,17 @@ def island() -> None:
             print(f"  {name}: {spread(last(alive, name), 0)}")
 
 
+def colony() -> None:
+    for pace in (2, 1):
+        found = study("colony", 30, road_pace=pace)
+        report(f"colony, road_pace {pace}, days 11 to 30", found, 11, "bread_price", "roads")
+        for name in ("thefts", "fires", "wait"):
+            print(f"  {name} in all: {spread(last(found.runs, name))}")
+        print(f"  deaths: {dict(found.deaths)}")
+        trips = found.finished["colonist.haul"]
+        print(f"  ticks for each haul: {found.going['colonist.haul'] / trips:.1f}")
+
+
 def classics() -> None:
     print("boids, accord on day 50:", spread(last(run_seeds("boids", 50), "accord")))
     for vaccinated in (0, 0.7):
@@ -106,7 +119,7 @@ def pictures() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (village, household, island, classics, pictures)}
+    parts = {part.__name__: part for part in (village, household, island, colony, classics, pictures)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no such part: {', '.join(unknown)}\n{__doc__}")
     for chosen in sys.argv[1:] or parts:

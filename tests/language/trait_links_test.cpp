@@ -59,18 +59,18 @@ TEST_P(TraitLinks, CanBeWrittenThroughAndSetByOthers) {
 }
 
 TEST_P(TraitLinks, AgentsOfTwoKindsWithOneIdAreNotTheSame) {
-  auto run = start(court("vars.same = 0\nrules = [" + kGrudge + R"(,
-    { do = "same = 10 * (grudge == near) + (grudge == grudge.rival)" }])"));
+  auto run = start(court("vars.same = 0\nrules = [" + kGrudge + R"toml(,
+    { do = "same = 10 * (grudge == near) + (grudge == grudge.rival)" }])toml"));
   EXPECT_EQ(run.tick(2).first("judge", "same"), 10);
 }
 
 TEST_P(TraitLinks, CanBeATargetAndAreClearedAtDeath) {
-  auto run = start(court("rules = [" + kGrudge + R"(]
-    actions.hunt = { target = "grudge.rival", speed = 10, do = "kill(target)" })"));
+  auto run = start(court("rules = [" + kGrudge + R"toml(]
+    actions.hunt = { target = "grudge.rival", speed = 10, do = "kill(target)" })toml"));
   EXPECT_THAT(run.history("judge", "x", 3), ElementsAre(30, 20, 10.25F));
-EXPECT_EQ(run.count("archer"), 0);
-EXPECT_EQ(run.count("knight"), 1);
-EXPECT_EQ(run.first("knight", "rival_hp"), 0);
+  EXPECT_EQ(run.count("archer"), 0);
+  EXPECT_EQ(run.count("knight"), 1);
+  EXPECT_EQ(run.first("knight", "rival_hp"), 0);
 }
 
 TEST_P(TraitLinks, ALimitIsReadOnEachKind) {
