@@ -85,14 +85,13 @@ def island() -> None:
 
 
 def colony() -> None:
-    for pace in (2, 1):
-        found = study("colony", 30, road_pace=pace)
-        report(f"colony, road_pace {pace}, days 11 to 30", found, 11, "bread_price", "roads")
-        for name in ("thefts", "fires", "wait"):
-            print(f"  {name} in all: {spread(last(found.runs, name))}")
-        print(f"  deaths: {dict(found.deaths)}")
-        trips = found.finished["colonist.haul"]
-        print(f"  ticks for each haul: {found.going['colonist.haul'] / trips:.1f}")
+    for change in ({}, {"road_pace": 1.0}, {"spread": 0.15}):
+        found = study("colony", 30, **change)
+        report(f"colony {change}, days 11 to 30", found, 11, "bread_price", "roads")
+        for name in ("colonist", "thefts", "fires", "wait"):
+            print(f"  {name} at the end: {spread(last(found.runs, name))}")
+        hauls = found.going["colonist.haul"] / found.finished["colonist.haul"]
+        print(f"  ticks for each haul: {hauls:.1f}; tiles built: {found.finished['colonist.build']}")
 
 
 def classics() -> None:

@@ -1,4 +1,4 @@
-"""The claims of the pages on the village, the household, the island and the classics."""
+"""The claims of the pages on the village, household, island, colony and classics."""
 
 import re
 import subprocess
@@ -122,6 +122,30 @@ class Island(ScenarioTest):
             self.assertLess(means[1], 0.9 * means[0], kind)
         for books in ("animal_books", "item_books"):
             self.assertEqual(set(usual.runs[0][books] + hunted.runs[0][books]), {0})
+
+
+class Colony(ScenarioTest):
+    def test_it_meets_its_expectations_and_performs_every_action(self) -> None:
+        self.droves("test", "colony", "--seeds=20", "--days=20", "--threads=1")
+        found = study("colony", 20, FEW)
+        self.assertEqual((found.never_performed(), found.warnings), ([], []))
+
+    def test_roads_shorten_a_haul(self) -> None:
+        paved, plain = (study("colony", 20, FEW, road_pace=pace) for pace in (2, 1))
+        ticks = [run.going["colonist.haul"] / run.finished["colonist.haul"] for run in (paved, plain)]
+        self.assertLess(ticks[0], 0.85 * ticks[1])
+
+    def test_boars_get_in_if_doors_do_not_block_them(self) -> None:
+        text = "extends = 'colony'\nmetrics.break_ins = 'world.break_ins'\n"
+        runs = run_seeds(self.saved(text + "kinds.boar.blocked = 'cell.wall'"), 10, FEW)
+        self.assertGreater(min(last(runs, "break_ins")), 0)
+
+    def test_a_wildfire_burns_the_palisade_and_the_books_still_balance(self) -> None:
+        found = study("colony", 30, FEW, spread=0.15)
+        self.assertGreater(found.finished["colonist.build"], 32 * len(FEW))
+        self.assertGreater(found.deaths["colonist.starved"], 0)
+        for run in found.runs:
+            self.assertEqual(set(run["goods_books"] + run["money_books"]), {0})
 
 
 class Classics(ScenarioTest):
