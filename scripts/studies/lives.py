@@ -91,7 +91,8 @@ def colony() -> None:
         for name in ("colonist", "thefts", "fires", "wait"):
             print(f"  {name} at the end: {spread(last(found.runs, name))}")
         hauls = found.going["colonist.haul"] / found.finished["colonist.haul"]
-        print(f"  ticks for each haul: {hauls:.1f}; tiles built: {found.finished['colonist.build']}")
+        built = found.finished["colonist.build"] / len(found.runs)
+        print(f"  ticks for each haul: {hauls:.1f}; palisade tiles built: {built:.0f}")
 
 
 def classics() -> None:

@@ -131,9 +131,9 @@ class Colony(ScenarioTest):
         self.assertEqual((found.never_performed(), found.warnings), ([], []))
 
     def test_roads_shorten_a_haul(self) -> None:
-        paved, plain = (study("colony", 20, FEW, road_pace=pace) for pace in (2, 1))
-        ticks = [run.going["colonist.haul"] / run.finished["colonist.haul"] for run in (paved, plain)]
-        self.assertLess(ticks[0], 0.85 * ticks[1])
+        both = [study("colony", 20, FEW, road_pace=pace) for pace in (2, 1)]
+        paved, plain = (one.going["colonist.haul"] / one.finished["colonist.haul"] for one in both)
+        self.assertLess(paved, 0.85 * plain)
 
     def test_boars_get_in_if_doors_do_not_block_them(self) -> None:
         text = "extends = 'colony'\nmetrics.break_ins = 'world.break_ins'\n"

@@ -171,7 +171,7 @@ Patterns reads_of(const KindSpec& spec) {
   if (spec.has_moss) reads.emplace_back("moss.@{v0|id|near}");
   if (!spec.has_links) return reads;
   reads.emplace_back("@{mate.id|mate.@{v0|distance|dx|age|job}|conceived|kinship}");
-  reads.emplace_back("@{@{foe|ward}.@{id|v0|distance|dx|foe.age}|foe|foes.count}");
+  reads.emplace_back("@{@{foe|ward}.@{id|v0|distance|dx|foe.age}|foes.count}");
   if (!spec.pal.empty())
     reads.emplace_back("@{pal|home}@{.age|.v0|.distance|.dy|.bag[job]|.mate.x}");
   if (spec.has_turf) reads.emplace_back("turf.@{v0|id|distance|beside}");

@@ -22,7 +22,7 @@ ward = { of = "t", limit = @{1|"1 + id % 2"} }
 foes = { from = "t.foe" })-");
   writer.line(reading(world, "own", values_of(trait), 6), R"-(
 [traits.t.derived]
-kinship = "@{mate.v0 - v0|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none|foe == ward|foe.foe != self}"
+kinship = "@{mate.v0 - v0|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none|foe == ward|not ward|foe.foe != self}"
 
 [[traits.t.rules]]
 when = "random() < 0.1"
