@@ -119,7 +119,8 @@ def pictures() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (village, household, island, colony, classics, pictures)}
+    every_part = (village, household, island, colony, classics, pictures)
+    parts = {part.__name__: part for part in every_part}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no such part: {', '.join(unknown)}\n{__doc__}")
     for chosen in sys.argv[1:] or parts:

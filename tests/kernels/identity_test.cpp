@@ -111,6 +111,36 @@ TEST(Identity, RandomScenarios) {
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }
 
+// Lists, single claims and kills that all compete for too little.
+TEST(Identity, JointClaimsUnderContention) {
+  const InitialState initial = from_text(R"toml(
+labels.goods = ["ore", "coal", "gem"]
+world = { size = 12, vars.fuel = { min = 0, max = 40 }, rules = [{ do = ["fuel += 9", "spawn(cart, 3)"] }] }
+[kinds.cart]
+limit = 12
+vars = { bag = { per = "goods", slots = 5, stack = 2, start = 1 }, tip = { start = 4, min = 0 } }
+[kinds.miner]
+start = 90
+vars.got = 0
+links.own = { of = "cart", limit = 2 }
+senses.cart = { of = "cart", within = "inf" }
+brain = { weighted = true, pick.top = 5 }
+rules = [
+  { when = "random() < 0.3", claim = ["world.fuel -= 1", "own.bag[id % 3] -= 1"], do = "own = none" },
+  { when = "random() < 0.1", claim = "world.fuel -= 1 + id % 4", do = "got += 1" },
+]
+[kinds.miner.actions]
+fill = { target = "cart", move = "stay", claim = ["target.bag[id % 3] += 1", "target.bag[tick % 3] += 0.5", "world.fuel -= 0.3"] }
+drop = { target = "cart", move = "stay", claim = "target.bag[id % 3] += 1 + id % 2" }
+rent = { target = "cart", move = "stay", lasts = 3, claim = ["own = target", "target.tip -= 1"], undo = "target.tip += 1" }
+wreck = { target = "cart", move = "stay", weight = 0.1, claim = ["world.fuel -= 3", "target.tip -= 1"], do = "kill(target)" }
+steal = { target = "cart", move = "stay", weight = 0.02, do = "kill(target)" }
+)toml",
+                                         {});
+  const ref::CoverageCounts ran = expect_same_everywhere(initial, 100).results.front().coverage;
+  EXPECT_THAT((std::array{ran.contested_lists, ran.contested_bags, ran.undos}), Each(Gt(0)));
+}
+
 // Many strips of cells, searches that take several rounds, crowds, and ties on a lattice.
 constexpr std::string_view kSearches = R"toml(
 params = { wide = 300, high = 300 }
