@@ -110,7 +110,8 @@ std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, boo
   const SenseHit hit = is_sensed ? hit_of(code, sense) : scope.target;
   const Value high = code.follow_among(columns, hit.part, hit.ref);
   if (!with_low_part) return Number{high};
-  return extended::trimmed(Number{high, code.follow_among(lows, hit.part, hit.ref)});
+  const Number stored = {high, code.follow_among(lows, hit.part, hit.ref)};
+  return exprs[chain.args[1]].index <= kY ? extended::trimmed(stored) : stored;
 }
 
 /// An argument that is used only where `taken` holds. Only an aggregate is checked inside an

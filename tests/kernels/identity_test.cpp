@@ -111,6 +111,24 @@ TEST(Identity, RandomScenarios) {
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }
 
+TEST(Identity, ASmallVarKeepsItsLowPartWhenItIsReadThroughATrait) {
+  expect_same_everywhere(from_text(R"toml(
+[traits.t]
+start=5
+vars.v="random()"
+rules=[{do=["v += 0.00001", {when="tick==999", do="v *= 99999"}]}]
+[kinds]
+b.is="t"
+c.is="t"
+[kinds.a]
+start=50
+vars.w=0
+senses.s={of="t",within="inf"}
+rules=[{do="w += s.v - 0.5"}]
+)toml"),
+                         10);
+}
+
 // Lists, single claims and kills that all compete for too little.
 TEST(Identity, JointClaimsUnderContention) {
   const InitialState initial = from_text(R"toml(
