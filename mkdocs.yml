@@ -34,6 +34,8 @@ nav:
           - docs/village.md
           - docs/household.md
           - docs/island.md
+          - docs/zone.md
+          - docs/colony.md
           - docs/ants.md
           - docs/brains.md
           - docs/frontier.md

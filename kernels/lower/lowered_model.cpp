@@ -180,7 +180,8 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   });
   end_tick.append(lower_clocks(*this));
   metrics = lower_metrics(*this);
-  deaths = lower_moment(*this, Moment::Death, spawners);
+  deaths = lower_undo(*this, Undoing::Dead, spawners);
+  deaths.append(lower_moment(*this, Moment::Death, spawners));
   deaths.append(lower_death_records(*this));
   for_each_kind(*this, unblocking, [&](Builder& code) {
     if (code.kind().nav) leave_blocked_tile(code, only_after_turn(code, unblocking));

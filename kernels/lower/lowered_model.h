@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/device/grants.h"
 #include "kernels/device/planner.h"
 #include "kernels/device/stencil.h"
 #include "kernels/device/walking.h"
@@ -126,6 +127,7 @@ struct PrefixSum {
 /// Runs a `GrantJob` on a lottery's sorted queue.
 struct Granting {
   Domain domain;
+  GrantPass pass = GrantPass::Only;
 };
 
 /// On the CPU: puts a kind's lasting columns, or its index, in the order of `cell`, and fills in

@@ -120,7 +120,8 @@ std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, boo
   const SenseHit hit = is_sensed ? hit_of(code, sense) : scope.target;
   const Value high = code.follow_among(columns, hit.part, hit.ref);
   if (!with_low_part) return Number{high};
-  return extended::trimmed(Number{high, code.follow_among(lows, hit.part, hit.ref)});
+  const Number stored = {high, code.follow_among(lows, hit.part, hit.ref)};
+  return exprs[chain.args[1]].index <= kY ? extended::trimmed(stored) : stored;
 }
 
 /// An argument that is used only where `taken` holds. Only an aggregate is checked inside an
@@ -219,6 +220,12 @@ Value are_same(const Scope& scope, const Expr& expr) {
   const ExprPool& exprs = scope.code.model.exprs;
   const Value first = scope.reach(exprs[expr.args[0]].subject).ref;
   return nonzero(first) & same(first, scope.reach(exprs[expr.args[1]].subject).ref);
+}
+
+Value cooldown_left(const Scope& scope, const Expr& expr) {
+  const Value ready_at = scope.field(Role::ReadyAt, expr.index, expr.subject);
+  const Value tick = scope.code.tick();
+  return only_if(below(tick, ready_at), minus(ready_at, tick));
 }
 
 Long draw_key(Builder& code, uint64_t stream, Value time) {
@@ -332,6 +339,7 @@ Value Scope::value(ExprId id) const {
     }
     case Form::TableSize: return to_float(code.of_world(world.tables[expr.index].size));
     case Form::Refused: return nonzero(read_field(Role::Refused, expr.index));
+    case Form::Cooldown: return to_float(cooldown_left(*this, expr));
     case Form::Conceived: return nonzero(read_field(Role::Conceived));
     case Form::Tally: return read_field(Role::Tally, expr.index);
     case Form::Sum: return field(Role::SenseSum, expr.index);
@@ -371,6 +379,7 @@ Number Scope::exact(ExprId id) const {
     case Form::Age: return whole_number(field(Role::Age, 0, expr.subject));
     case Form::Generation: return whole_number(field(Role::Generation, 0, expr.subject));
     case Form::Index: return whole_number(field(Role::Index, 0, expr.subject));
+    case Form::Cooldown: return whole_number(cooldown_left(*this, expr));
     case Form::Tally: return number_field(Role::Tally, expr.index, expr.subject);
     case Form::Sum: return number_field(Role::SenseSum, expr.index);
     case Form::ChildIndex: return whole_number(child_index);
@@ -441,6 +450,12 @@ AgentRef Scope::reach(Subject subject) const {
     reached = follow_link(code, reached, is_own, subject.via[hop] - 1);
   }
   return reached;
+}
+
+Value Scope::ref_of(const Linked& linked) const {
+  Value ref;
+  for (const Subject& subject : linked) ref = ref | reach(subject).ref;
+  return ref;
 }
 
 Value Scope::of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const {

@@ -1,6 +1,6 @@
 """The figures of the pages on the smaller built-in scenarios, over 20 seeds.
 
-Usage: lives.py [village | household | island | ants | brains | classics | pictures]...
+Usage: lives.py [village | household | island | colony | ants | brains | classics | pictures]...
 With none, it prints all of them.
 """
 
@@ -30,6 +30,7 @@ class Study:
 
     runs: list[Run] = field(default_factory=list)
     performing: Counter[str] = field(default_factory=Counter)  # Ticks, by action.
+    going: Counter[str] = field(default_factory=Counter)  # Ticks on the way.
     finished: Counter[str] = field(default_factory=Counter)
     deaths: Counter[str] = field(default_factory=Counter)
     idle: Counter[str] = field(default_factory=Counter)  # Ticks, by kind.
@@ -47,6 +48,7 @@ def study(scenario: str, days: int, seeds: Iterable[int] = SEEDS, /, **params: f
         for kind, activity in result["activity"].items():
             for name, action in activity["actions"].items():
                 found.performing[f"{kind}.{name}"] += action["performing_ticks"]
+                found.going[f"{kind}.{name}"] += action["going_ticks"]
                 found.finished[f"{kind}.{name}"] += action["finished"]
             found.deaths += Counter({f"{kind}.{why}": n for why, n in activity["deaths"].items()})
             found.idle[kind] += activity["idle_ticks"]
@@ -83,6 +85,17 @@ def island() -> None:
         print(f"  both last in {len(alive)} of {len(found.runs)}; deaths: {dict(found.deaths)}")
         for name in ("grazer_generation", "hunter_generation") if alive else ():
             print(f"  {name}: {spread(last(alive, name), 0)}")
+
+
+def colony() -> None:
+    for change in ({}, {"road_pace": 1.0}, {"spread": 0.15}):
+        found = study("colony", 30, **change)
+        report(f"colony {change}, days 11 to 30", found, 11, "bread_price", "roads")
+        for name in ("colonist", "thefts", "fires", "wait"):
+            print(f"  {name} at the end: {spread(last(found.runs, name))}")
+        hauls = found.going["colonist.haul"] / found.finished["colonist.haul"]
+        built = found.finished["colonist.build"] / len(found.runs)
+        print(f"  ticks for each haul: {hauls:.1f}; palisade tiles built: {built:.0f}")
 
 
 def ants() -> None:
@@ -129,7 +142,7 @@ def pictures() -> None:
 
 
 if __name__ == "__main__":
-    studies = (village, household, island, ants, brains, classics, pictures)
+    studies = (village, household, island, colony, ants, brains, classics, pictures)
     parts = {part.__name__: part for part in studies}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no such part: {', '.join(unknown)}\n{__doc__}")

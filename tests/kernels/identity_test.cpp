@@ -51,6 +51,12 @@ kinds.camp.more_rules = [{ do = "fertility = 15" }]
   EXPECT_THAT((std::array{ran.death_rules, ran.two_parents, ran.contested_claims}), Each(Gt(0)));
 }
 
+TEST(Identity, TheColonyThroughItsFirstWallsAndFires) {
+  const ref::CoverageCounts ran =
+      expect_same_everywhere(open_initial_state("colony"), 260).results.front().coverage;
+  EXPECT_THAT((std::array{ran.undos, ran.map_changes}), Each(Gt(0)));
+}
+
 TEST(Identity, BuiltInScenariosAt2000Agents) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
@@ -116,7 +122,56 @@ TEST(Identity, RandomScenarios) {
                           ran.wakings,
                           coverage.buffer_growths()}),
               Each(Gt(0)));
+  EXPECT_THAT((std::array{ran.contested_lists, ran.undos}), Each(Gt(0)));
   EXPECT_GE(alive, kScenarios * 4 / 5);
+}
+
+TEST(Identity, ASmallVarKeepsItsLowPartWhenItIsReadThroughATrait) {
+  expect_same_everywhere(from_text(R"toml(
+[traits.t]
+start=5
+vars.v="random()"
+rules=[{do=["v += 0.00001", {when="tick==999", do="v *= 99999"}]}]
+[kinds]
+b.is="t"
+c.is="t"
+[kinds.a]
+start=50
+vars.w=0
+senses.s={of="t",within="inf"}
+rules=[{do="w += s.v - 0.5"}]
+)toml"),
+                         10);
+}
+
+// Lists, single claims and kills that all compete for too little.
+TEST(Identity, JointClaimsUnderContention) {
+  const InitialState initial = from_text(R"toml(
+labels.goods = ["ore", "coal", "gem"]
+world = { size = 12, vars.fuel = { min = 0, max = 40 }, rules = [{ do = ["fuel += 9", "spawn(cart, 3)"] }] }
+[kinds.cart]
+limit = 12
+vars = { bag = { per = "goods", slots = 5, stack = 2, start = 1 }, tip = { start = 4, min = 0 } }
+[kinds.miner]
+start = 90
+vars.got = 0
+links.own = { of = "cart", limit = 2 }
+senses.cart = { of = "cart", within = "inf" }
+brain = { weighted = true, pick.top = 5 }
+rules = [
+  { when = "random() < 0.3", claim = ["world.fuel -= 1", "own.bag[id % 3] -= 1"], do = "own = none" },
+  { when = "random() < 0.1", claim = "world.fuel -= 1 + id % 4", do = "got += 1" },
+]
+[kinds.miner.actions]
+fill = { target = "cart", move = "stay", claim = ["target.bag[id % 3] += 1", "target.bag[tick % 3] += 0.5", "world.fuel -= 0.3"] }
+drop = { target = "cart", move = "stay", claim = "target.bag[id % 3] += 1 + id % 2" }
+rent = { target = "cart", move = "stay", lasts = 3, claim = ["own = target", "target.tip -= 1"], undo = "target.tip += 1" }
+wreck = { target = "cart", move = "stay", weight = 0.1, claim = ["world.fuel -= 3", "target.tip -= 1"], do = "kill(target)" }
+steal = { target = "cart", move = "stay", weight = 0.02, do = "kill(target)" }
+)toml",
+                                         {});
+  const ref::CoverageCounts ran = expect_same_everywhere(initial, 100).results.front().coverage;
+  EXPECT_THAT((std::array{ran.contested_lists, ran.contested_bags, ran.undos}), Each(Gt(0)));
 }
 
 // Many strips of cells, searches that take several rounds, crowds, and ties on a lattice.

@@ -138,12 +138,10 @@ class AssignmentLowering {
                     "only its own agent can set '{}', since it has a limit or is mutual",
                     name_.text);
     }
-    const std::optional<Linked> to = linked_by(lowering_, value_, link.of);
-    if (!to) return std::nullopt;
-    if (statement.type == Type::Assign) statement.whose = link.of;
+    statement.links = link_set_to(lowering_, value_, statement.whose, index);
+    if (statement.links.empty()) return std::nullopt;
     statement.type = statement.type == Type::Assign ? Type::SetLink : Type::WriteLink;
     statement.index = index;
-    statement.to = *to;
     statement.value.site = site_of(lowering_.context, lowering_.text);
     return statement;
   }
@@ -161,9 +159,10 @@ void give_link(const Lowering& lowering, const Syntax& arg, uint32_t index, Stat
   if (link.type == Link::Type::Mutual) {
     fail(lowering, arg.key.offset, "'{}' is mutual, so only a claim can set it", link.name);
   } else if (std::ranges::count(statement.links, index, &LinkArgument::link) != 0) {
-    fail(lowering, arg.key.offset, "'{}' is set twice", link.name);
-  } else if (const std::optional<Linked> to = linked_by(lowering, arg, link.of)) {
-    statement.links.push_back({index, *to});
+    fail(lowering, arg.key.offset, "'{}' is set twice", link.declared_name());
+  } else {
+    std::ranges::move(link_set_to(lowering, arg, statement.index, index),
+                      std::back_inserter(statement.links));
   }
 }
 
@@ -226,10 +225,14 @@ Axes axes_of_subject(const Lowering& lowering, const Syntax& subject) {
 Statements lower_assignments(const Lowering& lowering, const Syntax& subject, Assignment assignment,
                              const Syntax& value) {
   Statements all;
+  uint32_t part = 0;
   for_each_element(lowering, subject, axes_of_subject(lowering, subject), true,
                    [&](const Lowering& one, const Syntax& element) {
-                     std::ranges::move(lower_assignment(one, element, assignment, value),
-                                       std::back_inserter(all));
+                     for (Statement& each : lower_assignment(one, element, assignment, value)) {
+                       each.part = part;
+                       all.push_back(std::move(each));
+                     }
+                     ++part;
                    });
   // Shared writes are deferred, and so are simultaneous as they are.
   if (all.size() < 2 || all.front().type != Type::Assign || has_each(lowering, subject)) return all;

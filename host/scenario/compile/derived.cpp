@@ -22,14 +22,16 @@ uint32_t own_needs(const KindSymbols& kind, const Syntax& part) {
 /// Visits the parts that are values: in `doing(rest)`, `rest` is an action. It also says whether
 /// each is inside a sum over others, which brings its own `other`.
 template <class Visit>
-void for_each_value(const Syntax& syntax, bool summed, const Visit& visit) {
+void for_each_value(const Context& context, const Syntax& syntax, bool summed, const Visit& visit) {
   visit(syntax, summed);
   const bool is_call = syntax.type == Syntax::Type::Call;
-  if (is_call && syntax.name.text == "doing") return;
+  const bool is_own = syntax.owners.empty() && (context.symbols.curves.has(syntax.name.text) ||
+                                                function_called(context.symbols, syntax));
+  if (is_call && !is_own && contains({"doing", "cooldown"}, syntax.name.text)) return;
   const bool sums =
       is_call && !syntax.owners.empty() && contains({"sum", "mean"}, syntax.name.text);
-  for (const Syntax& index : syntax.indices) for_each_value(index, summed, visit);
-  for (const Syntax& arg : syntax.args) for_each_value(arg, summed || sums, visit);
+  for (const Syntax& index : syntax.indices) for_each_value(context, index, summed, visit);
+  for (const Syntax& arg : syntax.args) for_each_value(context, arg, summed || sums, visit);
 }
 
 /// The same for a formula and for each function that it calls, at any depth, but for their
@@ -48,12 +50,12 @@ void for_each_value_reached(Context& context, const Value& text, const Syntax& f
         !index_named(inside->parameters, part.name.text))
       visit(part, summed);
   };
-  for_each_value(formula, false, follow);
+  for_each_value(context, formula, false, follow);
   while (!pending.empty()) {
     const auto [index, summed] = pending.back();
     pending.pop_back();
     inside = &context.functions[index];
-    if (inside->formula) for_each_value(*inside->formula, summed, follow);
+    if (inside->formula) for_each_value(context, *inside->formula, summed, follow);
   }
 }
 
@@ -96,12 +98,13 @@ Term inline_derived(Context& context, const AgentRef& agent, uint32_t index, uin
                     .senses = true,
                     .other = (value.needs & uses::kOther) != 0 ? outer.other : std::nullopt,
                     .target = (value.needs & uses::kTarget) != 0 ? outer.target : std::nullopt,
+                    .target_is_kept = (value.needs & uses::kTarget) != 0 && outer.target_is_kept,
                     .salt = value.names_other ? Salt::OtherId : Salt::None,
                     .bound = {labels_of(context.symbols, value.per, element)}};
   const KindSymbols& kind = context.symbols.kinds[agent.kind];
   const Value& declared = kind.derived.entries()[index];
-  const auto [entry, fresh] =
-      value.lowered.try_emplace({element, scope.subject, scope.other, scope.target});
+  const auto [entry, fresh] = value.lowered.try_emplace(
+      {element, scope.subject, scope.other, scope.target, scope.target_is_kept});
   std::optional<Term>& lowered = entry->second;
   if (fresh) {
     RandomStreams streams(

@@ -19,12 +19,15 @@ bag = { per = "abc", slots = @{2|3|"1 + id % 4"}, stack = @{1|2|{ a = 3, b = 0.5
 net = { per = ["abc", "two"], start = @{"normal()"|"each - each2"|[[1, 2], 0, [3, "$term"]]}, chance = "$share", @{spread|spread|step} = @{0.3|1|"$term"} }
 
 [traits.t.links]
-mate = { of = "kin", mutual = true })-");
+mate = { of = "kin", mutual = true }
+foe = { of = "t" }
+ward = { of = "t", limit = @{1|"1 + id % 2"} }
+foes = { from = "t.foe" })-");
   writer.line(reading(world, "own", values_of(trait), 6), R"-(
 [traits.t.derived]
 input = { per = "two", is = ["@{x|age|1}", "$term"] }
 thought = { per = "abc", is = "tanh(dot(net[each], input))" }
-kinship = "@{mate.v0 - v0|gap(net, mate.net)|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none}"
+kinship = "@{mate.v0 - v0|gap(net, mate.net)|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none|foe == ward|not ward|foe.foe != self}"
 
 [[traits.t.rules]]
 when = "random() < 0.1"
