@@ -150,7 +150,7 @@ rules = [
 [kinds.miner.actions]
 fill = { target = "cart", move = "stay", claim = ["target.bag[id % 3] += 1", "target.bag[tick % 3] += 0.5", "world.fuel -= 0.3"] }
 drop = { target = "cart", move = "stay", claim = "target.bag[id % 3] += 1 + id % 2" }
-rent = { target = "cart", move = "stay", lasts = 3, claim = ["own = target", "target.tip -= 1"], undo = "target.tip += 1" }
+rent = { target = "cart", move = "stay", lasts = 3, keep = "random() < 0.7", claim = ["own = target", "target.tip -= 1"], undo = "target.tip += 1" }
 wreck = { target = "cart", move = "stay", weight = 0.1, claim = ["world.fuel -= 3", "target.tip -= 1"], do = "kill(target)" }
 steal = { target = "cart", move = "stay", weight = 0.02, do = "kill(target)" }
 )toml",
