@@ -78,6 +78,7 @@ void DeferredWrites::add(Builder& code, Owner owner, uint32_t slot, Value ref, N
 void DeferredWrites::deliver(LoweredModel& lowered, const Mailbox& box, Stage& stage) {
   for (const auto& [kind, outboxes] : box.setters) {
     Builder code(lowered, kind);
+    if (code.kind().every && outboxes.size() == 1) code.only_where(outboxes.front().ref);
     // Only one agent wins a mailbox, so its later write simply replaces its earlier one.
     for (const Outbox& outbox : outboxes) {
       const Value ref = code.get(outbox.ref);

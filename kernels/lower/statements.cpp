@@ -75,8 +75,8 @@ void conceive(const Scope& scope, const Linked& partner) {
   const KindLayout& own = code.columns();
   const Value ref = only_if(scope.used, scope.ref_of(partner));
   code.set_if(ref, own.column(Role::Conceived), whole(1));
-  const Long mate =
-      code.layout().options.watch.lineage ? plus(scope.id(partner), whole(1)) : Long{};
+  const Long id = {code.follow(own.id.low, ref), code.follow(own.id.high, ref)};
+  const Long mate = code.layout().options.watch.lineage ? plus(id, whole(1)) : Long{};
   code.set_if(ref, own.column(Role::MateId, 0), mate.low);
   code.set_if(ref, own.column(Role::MateId, 1), mate.high);
   for (const Field& field : own.fields) {
