@@ -62,7 +62,7 @@ class Tracer {
     Trace trace = {measure(scope_)};
     lazy_.begin_tick();
     scope_.self->moved = 0;
-    if (!is_due_a_turn(scope_)) trace.between_turns = scope_.self->skipped + 1;
+    if (next_turn(scope_) == Turn::None) trace.between_turns = scope_.self->skipped + 1;
     take_senses(trace);
     if (kind_.actions.empty()) return trace;
 

@@ -32,11 +32,6 @@ enum class ActionCounter : uint8_t {
 inline constexpr uint32_t kActionCounterCount =
     static_cast<uint32_t>(ActionCounter::OutOfPatience) + 1;
 
-/// Whether it counts ticks, so that a turn adds all those since the agent's last.
-constexpr bool counts_ticks(ActionCounter counter) {
-  return counter == ActionCounter::Running || counter == ActionCounter::Performing;
-}
-
 /// A change of action counts as a flip if it is undone within this many ticks, and either no action
 /// has finished in between or the agent sets out for a goal again.
 inline constexpr uint32_t kFlipTicks = 5;

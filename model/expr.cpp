@@ -57,6 +57,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Index:
     case Form::Moved:
     case Form::Skipped:
+    case Form::Allowance:
     case Form::Doing:
     case Form::Performing:
     case Form::Dna:

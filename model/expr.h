@@ -80,8 +80,9 @@ enum class Form : uint8_t {
   Generation,
   Index,
   Moved,
-  Skipped,  ///< The ticks since its last turn, less 1.
-  Doing,    ///< `index` into its kind's actions.
+  Skipped,    ///< The ticks since its last turn, less 1.
+  Allowance,  ///< The ticks that its action has on this turn. Only the loader writes this.
+  Doing,      ///< `index` into its kind's actions.
   Performing,
   Dna,  ///< The sum of `args[1]` letters from `args[0]`. Letters off either end count 0.
   Conceived,

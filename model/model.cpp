@@ -5,6 +5,13 @@
 
 namespace droves {
 
+bool Statement::overlaps(const Statement& other) const {
+  for (uint32_t nth = 0; nth < span; ++nth) {
+    if (other.may_write(slot_at(nth))) return true;
+  }
+  return false;
+}
+
 bool walks(const Kind& kind) {
   return std::ranges::any_of(kind.actions,
                              [](const Action& action) { return action.move != Move::Stay; });

@@ -213,9 +213,10 @@ struct Statement {
   Assignment assignment = Assignment::Set;
   uint32_t index = 0;
   Formula value = {};
-  /// If there is a `which`, it picks one of `span` vars from `index` on, or none.
+  /// If there is a `which`, it picks one of `span` vars from `index` on, `stride` apart, or none.
   ExprId which = kNoExpr;
   uint32_t span = 1;
+  uint32_t stride = 1;
   Subject whom = {};
   KindId whose = 0;  ///< The kind of `whom` or of `to`.
   Linked to = {};
@@ -230,6 +231,13 @@ struct Statement {
   std::vector<Argument> arguments = {};
   std::vector<LinkArgument> links = {};
   std::vector<Statement> body = {};
+
+  uint32_t slot_at(uint32_t nth) const { return index + nth * stride; }
+  bool may_write(uint32_t slot) const {
+    return slot >= index && (slot - index) % stride == 0 && (slot - index) / stride < span;
+  }
+  /// Whether the two, which write to one owner, can pick the same var.
+  bool overlaps(const Statement& other) const;
   std::vector<Subject> others = {};  ///< One for each kind that the other agent can be.
 };
 using Statements = std::vector<Statement>;

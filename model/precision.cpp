@@ -143,6 +143,11 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
     return inexact_in(0, std::min<double>(given.most, limits::kLargestSide));
   };
   const auto span = [&] { return side(model_.world.width).most + side(model_.world.height).most; };
+  const auto longest_turn = [&] {
+    const KindId whose = kind_of(model_, kinds.self, kinds.other, expr.subject);
+    const double most = type_of(kind().every.value().expr, {whose}).most;
+    return std::clamp<double>(std::floor(most), 1, limits::kMostSkipped + 1);
+  };
   switch (expr.form) {
     case Form::Constant: return type_of_constant(to_double({expr.value, expr.low}));
     // An expectation reads the columns of a row as further params.
@@ -169,11 +174,8 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
     case Form::Count:
     case Form::Free:
     case Form::TableSize: return whole_up_to(kLastWholeFloat);
-    case Form::Skipped: {
-      const KindId whose = kind_of(model_, kinds.self, kinds.other, expr.subject);
-      const double longest = std::floor(type_of(kind().every.value().expr, {whose}).most);
-      return whole_up_to(std::clamp<double>(longest - 1, 0, limits::kMostSkipped));
-    }
+    case Form::Skipped: return whole_up_to(longest_turn() - 1);
+    case Form::Allowance: return {1, 2 * longest_turn(), true};
     case Form::Dna:
       return whole_up_to(3 * std::floor(std::clamp<double>(type_of(expr.args[1], kinds).most, 0,
                                                            limits::kDnaLetters)));

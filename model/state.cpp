@@ -65,11 +65,14 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
   }
 }
 
-void add_turn_fields(std::vector<Field>& fields) {
+void add_turn_fields(const Kind& kind, std::vector<Field>& fields) {
   fields.push_back(
       {"self.skipped", Role::Skipped, 0, Type::Whole, Span::Lasting, limits::kMostSkipped});
   fields.push_back({"self.resting", Role::Resting, 0, Type::Whole, Span::Lasting, 1});
   fields.push_back({"self.has_turn", Role::HasTurn, 0, Type::Whole, Span::MidTick});
+  if (kind.actions.empty()) return;
+  fields.push_back({"action.allowance", Role::Allowance});
+  fields.push_back({"action.last", Role::LastAction, 0, Type::Action});
 }
 
 void add_map_fields(const Kind& kind, std::vector<Field>& fields) {
@@ -203,7 +206,7 @@ std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   fields.push_back({"index", Role::Index});
   if (kind.reads_moved) fields.push_back({"moved", Role::Moved, 0, Type::Float, Span::LastTick});
   if (!kind.actions.empty()) add_action_fields(model, kind, fields);
-  if (kind.every) add_turn_fields(fields);
+  if (kind.every) add_turn_fields(kind, fields);
   if (kind.occupies) fields.push_back({"self.cell", Role::Cell});
   add_mind_fields(kind, fields);
   add_map_fields(kind, fields);

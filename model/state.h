@@ -36,6 +36,10 @@ enum class Status : uint8_t { Idle, Chosen, Performing, Finished };
 /// difference, which saves the pass that clears `Finished`.
 Status status_at_finish(const Model& model);
 
+/// Whether an agent takes a turn on this tick. One is sudden if it comes of being woken, or of a
+/// fall in `every`.
+enum class Turn : uint8_t { None, Due, Sudden };
+
 /// One 32-bit value that every agent of a kind has. Zero is always what a newborn has, or what a
 /// feature that is not in use leaves behind.
 struct Field {
@@ -48,6 +52,10 @@ struct Field {
     Index,
     Moved,
     Skipped,  ///< The ticks that have passed without a turn, since its last.
+    /// From Decide to Act, the ticks that its action has. After that, those left over for the next
+    /// turn.
+    Allowance,
+    LastAction,  ///< The one that it ran on its last turn, if any.
     Resting,  ///< 0 if its birth or a write has woken it, so that it takes a turn on the next tick.
     Action,   ///< The last one chosen.
     Status,
@@ -84,7 +92,7 @@ struct Field {
     MateId,  ///< Word `index` of the mate's `Reference`. It is 0 unless lineage was watched then.
     Cell,    ///< The id of the cell that it occupies, plus 1. 0 in a newborn, or `kJumping`.
     Dead,
-    HasTurn,  ///< 1 if it takes a turn on this tick.
+    HasTurn,  ///< A `Turn`.
     Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
     SenseCount,

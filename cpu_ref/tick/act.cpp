@@ -33,7 +33,7 @@ void end_and_cool(const Scope& keys, const Action& action, Status how) {
 
 void wait(const Scope& keys, const Action& action) {
   RunningAction& current = keys.self->current;
-  if (action.patience) current.waited += keys.self->skipped + 1;
+  if (action.patience) current.waited += keys.own_kind().every ? keys.self->allowance : 1;
   const bool is_out_of_patience =
       action.patience && current.waited >= keys.at_choice().duration(*action.patience);
   if (is_out_of_patience || current.lag >= pathfinding::kMostLag) {
@@ -58,7 +58,8 @@ bool perform(const Scope& keys, const Action& action) {
   if (begins) run_statements(keys, action.begin);
   run_statements(keys, action.during);
   const uint32_t lasts = keys.at_choice().duration(action.lasts);
-  current.performed += keys.self->skipped + 1;
+  current.performed += ticks_to_perform(keys);
+  keys.self->left_over = ticks_left_over(keys, action, lasts);
   return current.performed >= lasts || keys.holds(action.until);
 }
 
@@ -180,6 +181,9 @@ void act(World& world) {
       finishers.push_back(performer);
     }
   }
+  each_scope(world, [](const Scope& scope) {
+    if (scope.self->has_turn()) scope.self->allowance = std::exchange(scope.self->left_over, 0);
+  });
   settle_finishes(world, claims, finishers);
   const Status finished = status_at_finish(world.model);
   for (const Performer& finisher : finishers) {

@@ -27,6 +27,13 @@ AgentEvent* report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0
                                                      position.y, which, type, counter});
 }
 
+/// The counters of ticks count all those since the agent's last turn.
+uint32_t amount_of(const Scope& scope, ActionCounter counter) {
+  const uint32_t ticks = scope.self->skipped + 1;
+  if (counter == ActionCounter::Performing) return std::min(ticks, ticks_to_perform(scope));
+  return counter == ActionCounter::Running ? ticks : 1;
+}
+
 void record_idling(const Scope& scope) {
   const uint32_t ticks = scope.self->skipped + 1;
   count(scope, [&](const ActivityIndex& index) { return index.idle(scope.kind); }, ticks);
@@ -53,7 +60,7 @@ void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> a
         return index.counter(scope.kind, action ? *action : scope.self->current.action.value(),
                              counter);
       },
-      counts_ticks(counter) ? scope.self->skipped + 1 : 1);
+      amount_of(scope, counter));
   if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
     report(scope, *type, scope.self->current.action.value(), counter);
 }

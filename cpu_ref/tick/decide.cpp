@@ -139,7 +139,7 @@ Verdict decide_for(const Scope& scope) {
 void decide(World& world) {
   std::vector<Scope> askers;
   each_agent(world, [&](const Scope& scope) {
-    if (scope.own_kind().actions.empty() || !scope.self->has_turn) return;
+    if (scope.own_kind().actions.empty() || !scope.self->has_turn()) return;
     drop_failed_action(scope);
     decide_for(scope);
     const RunningAction& current = scope.self->current;
@@ -154,9 +154,11 @@ void decide(World& world) {
     loser.self->lost_seat = false;
   }
   each_scope(world, [&](const Scope& scope) {
-    if (scope.own_kind().actions.empty() || !scope.self->has_turn) return;
+    if (scope.own_kind().actions.empty() || !scope.self->has_turn()) return;
     const RunningAction& earlier = world.before(scope.kind, scope.id()).current;
-    record_decision(scope, earlier.running() ? earlier.action : std::nullopt);
+    const std::optional<uint32_t> was_running = earlier.running() ? earlier.action : std::nullopt;
+    if (scope.own_kind().every) allow_ticks(scope, was_running);
+    record_decision(scope, was_running);
   });
 }
 

@@ -68,7 +68,9 @@ void visit_field(AnyAgent& agent, const Field& field, Visit visit) {
     case Field::Role::Moved: return visit(agent.moved);
     case Field::Role::Skipped: return visit(agent.skipped);
     case Field::Role::Resting: return visit(agent.is_resting);
-    case Field::Role::HasTurn: return visit(agent.has_turn);
+    case Field::Role::HasTurn: return visit(agent.turn);
+    case Field::Role::Allowance: return visit(agent.allowance);
+    case Field::Role::LastAction: return visit(agent.last_action);
     case Field::Role::Action: return visit(agent.current.action);
     case Field::Role::Status: return visit(agent.current.status);
     case Field::Role::Performed: return visit(agent.current.performed);

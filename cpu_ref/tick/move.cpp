@@ -195,6 +195,7 @@ void note_pursuit(const Scope& keys, const Action& action) {
 void close_in(const Scope& keys, const Action& action) {
   if (action.move != Move::To) return;
   note_pursuit(keys, action);
+  note_ticks_walked(keys, uses_pathfinding(keys.own_kind()) ? keys.self->spent : keys.self->moved);
   const Point goal = action.to ? keys.self->goal : keys.target->position();
   if (chases(keys.world.model, keys.own_kind(), action)) catch_up(keys, goal);
   keys.self->in_reach = is_within_reach(keys, goal) && !presses_on(*keys.self);

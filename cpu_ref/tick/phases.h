@@ -55,7 +55,7 @@ void each_agent(World& world, Work work) {
 template <class Work>
 void each_running_action(World& world, Work work) {
   each_agent(world, [&](const Scope& scope) {
-    if (!scope.self->has_turn || !scope.self->current.running()) return;
+    if (!scope.self->has_turn() || !scope.self->current.running()) return;
     const uint32_t action = scope.self->current.action.value();
     work(scope.for_action(action).value(), scope.own_kind().actions[action]);
   });
@@ -63,9 +63,17 @@ void each_running_action(World& world, Work work) {
 
 // Levels of detail: see turns.cpp.
 
-/// Whether the agent takes a turn on the coming tick.
-bool is_due_a_turn(const Scope& scope);
+/// The agent's turn on the coming tick.
+Turn next_turn(const Scope& scope);
 void give_turns(World& world);
+/// Sets its allowance at the end of Decide, given the action that was running before.
+void allow_ticks(const Scope& scope, std::optional<uint32_t> earlier);
+/// After a step towards a goal, which has spent so much of its speed.
+void note_ticks_walked(const Scope& scope, float spent);
+/// On this turn, if it is in reach.
+uint32_t ticks_to_perform(const Scope& scope);
+/// Of this turn, for the next. Its action has just performed, and finishes after `lasts` ticks.
+uint32_t ticks_left_over(const Scope& keys, const Action& action, uint32_t lasts);
 /// At the end of a tick.
 void count_skipped_ticks(World& world);
 

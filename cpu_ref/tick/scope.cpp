@@ -209,6 +209,7 @@ float Scope::value(ExprId id) const {
     case Form::Index: return static_cast<float>(whose().index);
     case Form::Moved: return whose().moved;
     case Form::Skipped: return static_cast<float>(whose().skipped);
+    case Form::Allowance: return static_cast<float>(whose().allowance);
     case Form::Doing:
       return maths::number(whose().current.status != Status::Idle &&
                            whose().current.action == expr.index);

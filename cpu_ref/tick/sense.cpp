@@ -169,7 +169,7 @@ void sense(World& world) {
   each_agent(world, [&](const Scope& scope) {
     std::ranges::fill(scope.self->hits, SenseHit{});
     std::ranges::fill(scope.self->sums, DoubleFloat{});
-    if (!scope.self->has_turn) return;
+    if (!scope.self->has_turn()) return;
     take_senses(scope, [&](uint32_t sense) { run_query(scope, sense); });
   });
   world.sensed = true;

@@ -245,7 +245,7 @@ bool is_due(const Scope& scope, const Rule& rule, Moment moment) {
   const bool daily = moment == Moment::Dawn || moment == Moment::Dusk;
   const uint32_t now = daily ? scope.world.clock.day : scope.world.clock.tick;
   const bool is_by_turn = moment == Moment::Tick && scope.self != nullptr;
-  if (is_by_turn && !scope.self->has_turn) return false;
+  if (is_by_turn && !scope.self->has_turn()) return false;
   return rule.on == moment &&
          (scope.self != nullptr && scope.self->dead) == (moment == Moment::Death) &&
          maths::is_multiple(now, scope.count(rule.every), is_by_turn ? scope.self->skipped : 0) &&
@@ -266,7 +266,7 @@ std::optional<uint32_t> slot_of(const Scope& scope, const Statement& statement) 
   if (statement.which == kNoExpr) return statement.index;
   const float which = scope.value(statement.which);
   if (which >= 0 && which < static_cast<float>(statement.span))
-    return statement.index + maths::to_count(which);
+    return statement.slot_at(maths::to_count(which));
   return std::nullopt;
 }
 

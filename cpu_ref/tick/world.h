@@ -78,7 +78,9 @@ struct Agent {
   uint32_t generation = 0;
   uint32_t index = 0;
   float moved = 0;
-  uint32_t skipped = 0;  ///< This and the next are as in `Field::Role`.
+  uint32_t skipped = 0;  ///< This and the next three are as in `Field::Role`.
+  uint32_t allowance = 0;
+  std::optional<uint32_t> last_action;
   bool is_resting = false;
   Point velocity;  ///< This and `gait` are as in `pathfinding::Steering`.
   uint32_t gait = 0;
@@ -101,7 +103,10 @@ struct Agent {
   uint32_t changed_at = 0;
 
   // These last for one tick.
-  bool has_turn = true;
+  Turn turn = Turn::Due;
+  bool goes_on = false;  ///< With the action that was running as its turn began.
+  uint32_t walked = 0;   ///< The ticks of its allowance that it spent on the way to its goal.
+  uint32_t left_over = 0;
   bool dead = false;
   uint32_t cause = UINT32_MAX;
   std::vector<SenseHit> hits;
@@ -118,6 +123,7 @@ struct Agent {
   float free = 0;
   bool lost_seat = false;  ///< While it decides once more.
 
+  bool has_turn() const { return turn != Turn::None; }
   Point position() const { return {slots[kX].high, slots[kY].high}; }
 };
 

@@ -41,6 +41,7 @@ class Diagnostics {
     warn(std::move(at), fmt::format(format, arg, more...));
   }
 
+  bool has_errors() const { return !errors_.empty(); }
   /// False once further warnings would be dropped.
   bool has_room_to_warn() const;
 

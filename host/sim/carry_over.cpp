@@ -24,7 +24,8 @@ auto shape_of_actions(const Model& model, const Kind& kind) {
       targets += model.kinds[part.of].name + " ";
     actions.emplace_back(action.name, targets, fixes_target(action), can_last(model, action),
                          draws_at_choice(model, action), action.patience.has_value(),
-                         pursues(kind, action), action.seat);
+                         pursues(kind, action), action.seat, claims_to_begin(action),
+                         action.undo.empty());
   }
   std::vector<std::string> goals;
   goals.reserve(kind.brain.goals.size());
@@ -54,7 +55,8 @@ bool ends_with_action(const Field& field) {
          field.role == Role::ChosenDay || field.role == Role::Leader ||
          field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Cursor ||
          field.role == Role::TargetPart || field.role == Role::Ordered ||
-         field.role == Role::Headway || field.role == Role::Detour;
+         field.role == Role::LastAction || field.role == Role::Headway ||
+         field.role == Role::Detour;
 }
 
 /// Keeps the first `kept` letters, and takes the rest from `start`.

@@ -208,7 +208,7 @@ class ActLowering {
                       : kFalse;
     if (patience) {
       current.set_if(keys.used, Role::Waited,
-                     plus(current.get(Role::Waited), ticks_of_turn(keys.code)));
+                     plus(current.get(Role::Waited), allowance_of(keys.code)));
       fails = fails | !below(current.get(Role::Waited), keys.at_choice().duration(*patience));
     }
     if (fails.is_zero()) return kFalse;
@@ -238,7 +238,7 @@ class ActLowering {
       if (fixes_target(actions[i])) current.fix_target(keys);
     }
     record(code, performs, ActionCounter::Performing);
-    const Value performed = plus(current.get(Role::Performed), ticks_of_turn(code));
+    const Value performed = plus(current.get(Role::Performed), ticks_to_perform(code));
     current.set_if(performs, Role::Status, status_word(Status::Performing));
     current.set_if(performs, Role::Waited, {});
     for (const Role role : {Role::Lag, Role::Headway, Role::Detour})
@@ -250,6 +250,7 @@ class ActLowering {
     Value finishes = kFalse;
     Value strikes = kFalse;
     Value is_over = kFalse;
+    Value left_over;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = performing[i];
       if (claims_to_begin(actions[i])) {
@@ -259,12 +260,15 @@ class ActLowering {
       if (!actions[i].undo.empty()) current.set_if(keys.used & begins, Role::Begun, whole(i + 1));
       dies = dies | lower_statements(keys.where(begins), actions[i].begin, pending_);
       dies = dies | lower_statements(keys, actions[i].during, pending_);
-      const Value over = !below(performed, keys.at_choice().duration(actions[i].lasts));
+      const Value lasts = keys.at_choice().duration(actions[i].lasts);
+      const Value over = !below(performed, lasts);
+      left_over = left_over | ticks_left_over(keys, actions[i], performed, lasts);
       const Value finishing = keys.used & (over | keys.holds(actions[i].until));
       Value& ends = ends_quietly(code.kind(), actions[i]) ? is_over : finishes;
       ends = ends | finishing;
       if (kills(actions[i])) strikes = strikes | finishing;
     }
+    code.set(code.column(Role::Allowance), left_over);
     record(code, is_over, ActionCounter::Finished);
     current.set_if(is_over, Role::Begun, {});
     current.reset(gives_up | is_over,

@@ -41,6 +41,14 @@ void report_world_emit(const Scope& scope, const Statement& statement) {
   }
 }
 
+/// The counters of ticks count all those since the agent's last turn.
+Value amount_of(Builder& code, ActionCounter counter) {
+  const Value ticks = ticks_of_turn(code);
+  if (counter != ActionCounter::Performing)
+    return counter == ActionCounter::Running ? ticks : whole(1);
+  return select(below(ticks, ticks_to_perform(code)), ticks, ticks_to_perform(code));
+}
+
 void record_idling(Builder& code, Value idle) {
   const ActivityIndex& index = code.layout().activity_index;
   const KindId kind = code.owner.value();
@@ -62,7 +70,7 @@ void record(Builder& code, Value when, ActionCounter counter, std::optional<Valu
   const Value number = minus(action ? *action : RunningAction(code).get(Role::Action), whole(1));
   const uint32_t first = code.layout().activity_index.counter(code.owner.value(), 0, counter);
   count(code, when, plus(times(number, whole(kActionCounterCount)), whole(first)),
-        counts_ticks(counter) ? ticks_of_turn(code) : whole(1));
+        amount_of(code, counter));
   if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
     report(code, when, *type, counter, number);
   // Each choice can begin an action, which ends at most once.

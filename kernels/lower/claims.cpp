@@ -248,7 +248,8 @@ void Claims::apply_grant(const Scope& winner, const Claim& claim, const ClaimEnt
     const Value ref = only_if(winner.used, code.get(part.owner));
     const Number amount = code.get(part.result.amount);
     const Owner owner = owner_of(statement);
-    for (uint32_t slot = statement.index; slot < statement.index + statement.span; ++slot) {
+    for (uint32_t nth = 0; nth < statement.span; ++nth) {
+      const uint32_t slot = statement.slot_at(nth);
       Resource& resource = var_resource(owner, slot);
       const Value at = only_if(same(code.get(part.resource), whole(resource.number)), ref);
       writes.add(code, owner, slot, at, amount);

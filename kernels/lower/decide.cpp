@@ -4,6 +4,7 @@
 #include "kernels/lower/lottery.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
+#include "kernels/lower/turns.h"
 
 namespace droves::kernels {
 namespace {
@@ -63,12 +64,12 @@ class DecideLowering {
   explicit DecideLowering(LoweredModel& lowered) : lowered_(lowered) {}
 
   Stage lower() {
-    std::map<KindId, ColumnId> earlier;  // For the activity counters.
+    std::map<KindId, ColumnId> earlier;  // The action that was running.
     for (KindId kind = 0; kind < lowered_.model.kinds.size(); ++kind) {
       if (lowered_.model.kinds[kind].actions.empty()) continue;
       Builder code(lowered_, kind);
       code.only_on_turn();
-      if (lowered_.layout.options.activity_counts) {
+      if (lowered_.layout.options.activity_counts || code.kind().every) {
         earlier[kind] = code.keep(
             only_if(RunningAction(code).running(), RunningAction(code).get(Role::Action)));
       }
@@ -91,7 +92,8 @@ class DecideLowering {
     for (const auto& [kind, column] : earlier) {
       Builder code(lowered_, kind);
       code.only_on_turn();
-      record_decision(code, code.get(column));
+      if (code.kind().every) allow_ticks(code, code.get(column));
+      if (lowered_.layout.options.activity_counts) record_decision(code, code.get(column));
       code.finish_into(stage_);
     }
     double_buffer(lowered_.layout, stage_);

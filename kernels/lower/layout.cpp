@@ -102,6 +102,8 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
     own.roster[own.by_role.at(field)] = layout.add(kRosterTable);
   }
   add_hits(kind, layout, own);
+  if (kind.every && !kind.actions.empty()) own.goes_on = layout.add(own.agents);
+  if (kind.every && goes_to_goals(kind)) own.walked = layout.add(own.agents);
   if (!kind.offers_seats) return;
   own.seats = layout.add(own.agents);
   own.held = layout.add(own.agents, kLongWords);
@@ -114,7 +116,7 @@ bool is_written(const Model& model, KindId grid, uint32_t slot) {
       const bool is_on_grid = each.type == Statement::Type::WriteAgent
                                   ? each.whose == grid
                                   : each.type == Statement::Type::Assign && writer == grid;
-      is = is || (is_on_grid && slot - each.index < each.span);
+      is = is || (is_on_grid && each.may_write(slot));
     };
   };
   for (KindId id = 0; id < model.kinds.size(); ++id) {

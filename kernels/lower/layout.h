@@ -182,6 +182,11 @@ struct KindLayout {
   ColumnId starts = kNoColumn;         ///< In `cells`: each one's first row.
   std::array<ColumnId, 2> edges = {};  ///< In `strips`: across, then down.
 
+  // Within a turn. Missing unless the kind has an `every` and actions.
+  ColumnId goes_on = kNoColumn;  ///< With the action that was running as its turn began.
+  ColumnId walked =
+      kNoColumn;  ///< The ticks of its allowance that it spent on the way to its goal.
+
   // Missing unless the kind is indexed: see `is_indexed`.
   ColumnId by_cell = kNoColumn;   ///< Its rows, by cell. `starts` are places in this list.
   ColumnId period = kNoColumn;    ///< Its `every` on the last tick, as a whole number.

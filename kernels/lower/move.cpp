@@ -5,6 +5,7 @@
 #include "kernels/lower/maps.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
+#include "kernels/lower/turns.h"
 #include "kernels/lower/walkers.h"
 #include "model/statements.h"
 
@@ -73,6 +74,9 @@ struct Handover {
   /// For a kind that chases. For a walker it is the whole speed, of which it has `spent` some.
   Kept speed_left;
   ColumnId spent = kNoColumn;
+  // For a kind that takes turns. A walker has `spent` in place of `moved`.
+  Kept speed;
+  ColumnId moved = kNoColumn;
 };
 
 bool has_goal(const Kind& kind, const Action& action) {
@@ -269,20 +273,24 @@ Handover lower_first_step(Builder& code, Walkers& walkers) {
   const Value chasing = RunningAction(code).runs_any(
       [&](const Action& action) { return chases(code.model, code.kind(), action); });
   const bool is_walker = uses_pathfinding(code.kind());
+  const bool counts_ticks = code.columns().walked != kNoColumn;
 
   Handover handover;
+  if (counts_ticks) handover.speed = code.hand_over(motion.speed.get());
   Value speed_left = motion.speed.get();
   if (is_walker) {
     const ColumnId heading = code.column(Role::Slot, kHeading);
     code.set(heading, aimed_heading(agent, motion));
-    if (!chasing.is_zero()) code.set(handover.spent = code.add_column(), {});
+    if (!chasing.is_zero() || counts_ticks) code.set(handover.spent = code.add_column(), {});
     walkers.add_move_request(code,
                              {sets_out(agent, motion), motion.away, motion.wanders,
                               motion.speed.get(), select(motion.wanders, turned, code.get(heading)),
                               motion.goal().position, motion.reach.get()},
                              heading, code.column(Role::Moved), handover.spent);
   } else {
-    speed_left = speed_left - take_step(agent, motion, select(motion.wanders, turned, old_heading));
+    const Value moved = take_step(agent, motion, select(motion.wanders, turned, old_heading));
+    speed_left = speed_left - moved;
+    if (counts_ticks) code.set(handover.moved = code.add_column(), moved);
   }
   if (motion.has_points || (is_walker && !chasing.is_zero())) {
     const MoveGoal goal = motion.goal();
@@ -378,6 +386,12 @@ class MoveLowering {
         select(current.runs_any(fixes_target), current.target_position(fixes_target), first_goal);
     const Value reach = code.get(handover.reach);
     note_pursuits(code);
+    if (code.kind().every) {
+      const Value travels =
+          current.runs_any([](const Action& action) { return action.move == Move::To; });
+      note_ticks_walked(code, code.get(handover.speed),
+                        only_if(travels, code.get(handover.spent) | code.get(handover.moved)));
+    }
     stop_pressing(code, first_goal, goal);
     if (!code.get(handover.speed_left).is_zero()) {
       Value left = code.get(handover.speed_left);

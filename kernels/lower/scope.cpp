@@ -313,6 +313,7 @@ Value Scope::value(ExprId id) const {
     case Form::Index: return to_float(read_field(Role::Index));
     case Form::Moved: return read_field(Role::Moved);
     case Form::Skipped: return to_float(read_field(Role::Skipped));
+    case Form::Allowance: return to_float(read_field(Role::Allowance));
     case Form::Doing:
       return nonzero(read_field(Role::Status)) &
              same(read_field(Role::Action), whole(expr.index + 1));
@@ -474,7 +475,7 @@ void Scope::each_slot(const Statement& statement,
   if (statement.which == kNoExpr) return visit(statement.index, *this);
   const Value which = compute(Opcode::Floor, value(statement.which));
   for (uint32_t i = 0; i < statement.span; ++i) {
-    visit(statement.index + i, where(equal(which, static_cast<float>(i))));
+    visit(statement.slot_at(i), where(equal(which, static_cast<float>(i))));
   }
 }
 

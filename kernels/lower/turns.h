@@ -12,6 +12,21 @@ Stage lower_turns(LoweredModel& lowered);
 inline Value ticks_of_turn(Builder& code) {
   return plus(code.get(code.column(Role::Skipped)), whole(1));
 }
+/// Sets its allowance at the end of Decide, given the action that was running before, plus 1.
+void allow_ticks(Builder& code, Value earlier);
+/// The ticks that its action has on this turn.
+inline Value allowance_of(Builder& code) {
+  return code.kind().every ? code.get(code.column(Role::Allowance)) : whole(1);
+}
+/// After a step towards a goal, which has spent so much of its speed. Others have spent 0.
+void note_ticks_walked(Builder& code, Value speed, Value spent);
+/// On this turn, if it is in reach.
+inline Value ticks_to_perform(Builder& code) {
+  return minus(allowance_of(code), code.get(code.columns().walked));
+}
+/// Of this turn, for the next, where the action with these keys has performed for as long as it
+/// lasts. Elsewhere it is 0.
+Value ticks_left_over(const Scope& keys, const Action& action, Value performed, Value lasts);
 /// Gives the agent a turn on the next tick, where `when` holds.
 inline void wake_agent(Builder& code, Value when) {
   if (code.owner) code.set_if(when, code.column(Role::Resting), {});

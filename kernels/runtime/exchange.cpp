@@ -86,7 +86,7 @@ void blank_unused_senses(const KindLayout& own, Population& population) {
   for (size_t i = 0; i < own.fields.size(); ++i) {
     if (!is_sense_field(own.fields[i].role)) continue;
     for (size_t agent = 0; agent < turns.size(); ++agent)
-      population.columns[i][agent] *= turns[agent];
+      population.columns[i][agent] *= turns[agent] != 0 ? 1 : 0;
   }
 }
 

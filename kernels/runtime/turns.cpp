@@ -24,7 +24,7 @@ constexpr uint32_t kTurnGroups = 256;
 uint32_t count_turns(const uint32_t* turns, uint32_t size) {
   uint32_t count = 0;
 #pragma omp simd reduction(+ : count)
-  for (size_t i = 0; i < size; ++i) count += turns[i];
+  for (size_t i = 0; i < size; ++i) count += turns[i] != 0 ? 1 : 0;
   return count;
 }
 

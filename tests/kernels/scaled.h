@@ -13,10 +13,10 @@ namespace droves::test {
 
 /// The param that scales a scenario, and at least how many agents there are for each unit of it.
 inline const std::map<std::string, std::pair<std::string, float>> kScales = {
-    {"ants", {"ants", 1}},        {"brains", {"bugs", 2}},     {"boids", {"birds", 1}},
-    {"drivers", {"players", 1}},  {"runners", {"players", 1}}, {"epidemic", {"people", 1}},
-    {"household", {"people", 3}}, {"island", {"grazers", 4}},  {"village", {"villagers", 3.5F}},
-    {"wolf_sheep", {"flock", 13}}};
+    {"ants", {"ants", 1}},         {"brains", {"bugs", 2}},     {"boids", {"birds", 1}},
+    {"drivers", {"players", 1}},   {"runners", {"players", 1}}, {"epidemic", {"people", 1}},
+    {"household", {"people", 3}},  {"island", {"grazers", 4}},  {"village", {"villagers", 3.5F}},
+    {"wolf_sheep", {"flock", 13}}, {"zone", {"squads", 4.5F}}};
 
 /// Those in which nobody is born.
 inline const std::set<std::string> kGridModels = {"life", "forest_fire", "schelling"};

@@ -120,6 +120,32 @@ TEST_P(Turns, DurationsKeepRealTime) {
             12);
 }
 
+TEST_P(Turns, WalkingAndWorkingShareATurnAndWhatIsLeftGoesToTheNext) {
+  const auto jobs = [&](const std::string& action) {
+    return start(idlers(1, "16", "actions.work = " + action)).tick(1601).first("idler", "mail");
+  };
+  EXPECT_THAT(jobs(R"({ lasts = 20, do = "mail += 1" })"), FloatNear(1601.0F / 20, 1));
+  // It arrives on the 24th tick, which is also the first of its 17 at work.
+  EXPECT_THAT(
+      jobs(
+          R"-({ to = ["25.25 - 24.25 * (mail % 2)", 1], reach = 0.25, lasts = 17, do = "mail += 1" })-"),
+      FloatNear(1601.0F / 40, 1.5));
+  // A short job is done once in a turn, and banks no time.
+  EXPECT_EQ(jobs(R"({ lasts = "if(tick < 1590, 2, 40)", do = "mail += 1"
+})"), 100);
+}
+
+TEST_P(Turns, WhatASuddenTurnBeginsHasOneTickAndWhatGoesOnCatchesUp) {
+  const auto x_after = [&](const std::string& when) {
+    return start(idlers(1, "if(tick < 100, inf, 1)",
+                        fmt::format(R"(actions.go = {{ to = [900, 1], when = "{}" }})", when)))
+        .tick(101)
+        .first("idler", "x");
+  };
+  EXPECT_EQ(x_after("tick >= 100"), 1 + 1);
+  EXPECT_EQ(x_after("true"), 1 + 101);
+}
+
 TEST_P(Turns, ARuleWithAnIntervalRunsOnTheTurnAfterEachTime) {
   auto run = start(idlers(5, "4", R"toml(
     more_rules = [{ every = 10, do = "mail += 1" }, { on = "dawn", do = "mail += 100" }]

@@ -161,5 +161,28 @@ TEST_P(Cooldowns, ACurveOfThatNameHidesThem) {
   EXPECT_EQ(run.first("gun", "a"), 0.75F);
 }
 
+TEST_P(Undo, ARefundCanReadTheTargetWhoseDeathEndsTheAction) {
+  auto run = start(R"toml(
+    world.vars.bank = { start = 10, min = 0 }
+    [kinds.plot]
+    start = 1
+    place = [5, 5]
+    vars.cost = 4
+    rules = [{ when = "tick == 2", do = "die()" }]
+    [kinds.builder]
+    start = 2
+    place = [5, 5]
+    senses.site = { of = "plot", within = 3 }
+    [kinds.builder.actions.build]
+    target = "site"
+    lasts = 10
+    claim = "world.bank -= target.cost"
+    undo = "world.bank += target.cost"
+  )toml");
+  EXPECT_EQ(run.tick(2).world_var("bank"), 2);
+  EXPECT_EQ(run.tick().world_var("bank"), 10);
+  EXPECT_EQ(run.tick(3).world_var("bank"), 10);
+}
+
 }  // namespace
 }  // namespace droves::language

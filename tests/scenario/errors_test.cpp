@@ -342,6 +342,7 @@ TEST(Errors, InLevelsOfDetail) {
                          {"[kinds.cart]\nevery = @0", "cannot be 0"},
                          {"[kinds.cart]\nevery = @'wait'\nderived.wait = 'dt'", "cannot read 'dt'"},
                          {"[metrics]\nstep = '@dt'", "needs an agent"},
+                         {"[world.vars]\ndt = 2\n[kinds.cart]\nspeed = '@dt'", "write 'world.dt'"},
                      });
 }
 

@@ -24,7 +24,8 @@ std::string axes_text(const SymbolTable& symbols, const Axes& axes) {
   return text;
 }
 
-std::nullopt_t refuse_whole(const Lowering& lowering, const Word& name, const Axes& axes) {
+std::nullopt_t refuse_whole(const Lowering& lowering, const Word& name, const Axes& axes,
+                            bool is_written) {
   const SymbolTable& symbols = lowering.context.symbols;
   std::string first;
   std::string all;
@@ -32,10 +33,11 @@ std::nullopt_t refuse_whole(const Lowering& lowering, const Word& name, const Ax
     first += fmt::format("['{}']", symbols.lists[axes[i]].labels[0]);
     all += fmt::format("[{}]", kEachWords[i]);
   }
+  const std::string otherwise = is_written ? fmt::format("set them all with {}{}", name.text, all)
+                                           : fmt::format("add them up with total({})", name.text);
   return refuse(lowering, name.offset,
-                "'{0}' has a value for each of {1}: pick one, as in {0}{2}, or set them all with "
-                "{0}{3}",
-                name.text, axes_text(symbols, axes), first, all);
+                "'{0}' has a value for each of {1}: pick one, as in {0}{2}, or {3}", name.text,
+                axes_text(symbols, axes), first, otherwise);
 }
 
 /// The labels for the brackets that a name leaves out: those of the element that is being lowered.
@@ -43,6 +45,8 @@ std::optional<EachLabels> implied_labels(const Lowering& lowering, const Word& n
                                          const Axes& axes, const Axes& missing) {
   const SymbolTable& symbols = lowering.context.symbols;
   const Bindings& bound = lowering.scope.bound;
+  if (bound.is_in_best && missing == Axes{bound.each[0].value().list})
+    return EachLabels{bound.each[0], std::nullopt};
   if (ArrayCursor* cursor = bound.cursor) {
     if (cursor->axes.empty()) cursor->axes = missing;
     cursor->is_read = true;
@@ -55,10 +59,16 @@ std::optional<EachLabels> implied_labels(const Lowering& lowering, const Word& n
   };
   if (missing.size() == 1 && is_along(1, 0)) return EachLabels{bound.each[1], std::nullopt};
   if (is_along(0, 0) && (missing.size() == 1 || is_along(1, 1))) return bound.each;
-  return refuse_whole(lowering, name, axes);
+  return refuse_whole(lowering, name, axes, false);
 }
 
-/// An index along each axis. Those that are constants are in range.
+/// Whether an index is a constant that is outside a list of this length.
+bool is_outside(const Context& context, ExprId index, uint32_t length) {
+  const float known = constant_value(context, index).value_or(0);
+  return !(known >= 0 && known < static_cast<float>(length));
+}
+
+/// An index along each axis. A constant is in range, unless a loop has worked it out.
 std::optional<std::vector<ExprId>> indices_of(const Lowering& lowering, const Axes& axes,
                                               const Syntax& name) {
   Context& context = lowering.context;
@@ -77,10 +87,11 @@ std::optional<std::vector<ExprId>> indices_of(const Lowering& lowering, const Ax
     const uint32_t length = length_of(context.symbols, list);
     const ExprId which = indices.emplace_back(lower_term(outside_rows(lowering), index, list).expr);
     if (which == kNoExpr) return std::nullopt;
-    const float known = constant_value(context, which).value_or(0);
-    if (known >= 0 && known < static_cast<float>(length)) continue;
+    const bool is_looped = lowering.scope.bound.each[0] && index.type != Syntax::Type::Number;
+    if (is_looped || !is_outside(context, which, length)) continue;
     return refuse(lowering, index.offset, "'{}' has places 0 to {}, not {}",
-                  context.symbols.lists[list].name, length - 1, known);
+                  context.symbols.lists[list].name, length - 1,
+                  constant_value(context, which).value_or(0));
   }
   const Axes missing(axes.begin() + std::ssize(indices), axes.end());
   if (missing.empty()) return indices;
@@ -93,6 +104,7 @@ std::optional<std::vector<ExprId>> indices_of(const Lowering& lowering, const Ax
 
 Term pick_along(Context& context, uint32_t list, ExprId index,
                 const std::function<Term(uint32_t)>& read) {
+  if (is_outside(context, index, length_of(context.symbols, list))) return constant(context, 0);
   if (const std::optional<float> known = constant_value(context, index))
     return read(maths::to_count(*known));
   const ExprId which = operation(context, Op::Floor, index);
@@ -221,11 +233,15 @@ std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var
   const uint32_t columns = length_of(context.symbols, var.per.back());
   const ExprId column = indices->back();
   const ExprId row = indices->size() > 1 ? indices->front() : constant(context, 0);
+  const uint32_t rows = var.slots / columns;
+  if (is_outside(context, row, rows) || is_outside(context, column, columns))
+    return Element{var.first, constant(context, -1)};
+  const std::optional<float> known = constant_value(context, column);
   if (const std::optional<float> known_row = constant_value(context, row)) {
     const uint32_t first = var.first + maths::to_count(*known_row) * columns;
-    const std::optional<float> known = constant_value(context, column);
     return known ? Element{first + maths::to_count(*known)} : Element{first, column, columns};
   }
+  if (known) return Element{var.first + maths::to_count(*known), row, rows, columns};
   const auto op = [&](Op code, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr) {
     return operation(context, code, a, b, c);
   };
@@ -292,7 +308,9 @@ void for_each_element(const Lowering& lowering, const Syntax& subject, const Axe
          ++cursor.element) {
       visit(one, with_brackets(symbols, subject, labels_of(symbols, cursor.axes, cursor.element)));
       if (!must_read || cursor.is_read) continue;
-      refuse_whole(lowering, subject.name, axes);
+      // A formula with an error in it may have been an array.
+      if (!lowering.context.diagnostics.has_errors())
+        refuse_whole(lowering, subject.name, axes, true);
       return;
     }
   }
@@ -302,6 +320,7 @@ Array lower_array(const Lowering& lowering, const Syntax& syntax) {
   ArrayCursor cursor;
   Lowering one = outside_rows(lowering);
   one.scope.bound.cursor = &cursor;
+  one.scope.bound.is_in_best = false;
   std::vector<Term> terms;
   // The first element shows which lists the formula runs over.
   for (; cursor.element < element_count(lowering.context.symbols, cursor.axes); ++cursor.element) {

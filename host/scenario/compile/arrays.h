@@ -34,6 +34,7 @@ struct Element {
   /// If that is known only at run time, the offset from `slot`. Outside `span`, it picks none.
   ExprId which = kNoExpr;
   uint32_t span = 1;
+  uint32_t stride = 1;  ///< Slots for each step of `which`.
 };
 /// Reports brackets that a var with a `per` lacks, or that any other has.
 std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var,

@@ -124,6 +124,8 @@ class AssignmentLowering {
     statement.index = element->slot;
     statement.which = element->which;
     statement.span = element->span;
+    statement.stride = element->stride;
+    count_terms(lowering_.context, lowering_.text, name_.offset, statement.span - 1);
     return statement;
   }
 
@@ -224,22 +226,28 @@ Axes axes_of_subject(const Lowering& lowering, const Syntax& subject) {
 
 Statements lower_assignments(const Lowering& lowering, const Syntax& subject, Assignment assignment,
                              const Syntax& value) {
+  const Axes axes = axes_of_subject(lowering, subject);
+  const auto given = static_cast<std::ptrdiff_t>(std::min(subject.args.size(), axes.size()));
+  // The elements for which it leaves out the brackets are set at once. A loop takes them in turn.
+  const uint32_t at_once =
+      element_count(lowering.context.symbols, {axes.begin() + given, axes.end()});
   Statements all;
   uint32_t part = 0;
-  for_each_element(lowering, subject, axes_of_subject(lowering, subject), true,
-                   [&](const Lowering& one, const Syntax& element) {
-                     for (Statement& each : lower_assignment(one, element, assignment, value)) {
-                       each.part = part;
-                       all.push_back(std::move(each));
-                     }
-                     ++part;
-                   });
-  // Shared writes are deferred, and so are simultaneous as they are.
-  if (all.size() < 2 || all.front().type != Type::Assign || has_each(lowering, subject)) return all;
-  return {{.type = Type::When,
-           .is_simultaneous = true,
-           .condition = constant(lowering.context, 1),
-           .body = std::move(all)}};
+  for_each_element(lowering, subject, axes, true, [&](const Lowering& one, const Syntax& element) {
+    for (Statement& each : lower_assignment(one, element, assignment, value)) {
+      each.part = part;
+      // Shared writes are deferred, and so are simultaneous as they are.
+      const bool is_grouped = at_once > 1 && each.type == Type::Assign;
+      if (is_grouped && (all.empty() || part % at_once == 0)) {
+        all.push_back({.type = Type::When,
+                       .is_simultaneous = true,
+                       .condition = constant(lowering.context, 1)});
+      }
+      (is_grouped ? all.back().body : all).push_back(std::move(each));
+    }
+    ++part;
+  });
+  return all;
 }
 
 Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,

@@ -120,8 +120,7 @@ Changes changes_in(const Model& model) {
 bool competes_with(const Context& context, const Change& plain, const Change& claim) {
   const Statement& statement = *plain.statement;
   if (plain.moment != claim.moment || plain.owner != claim.owner ||
-      statement.index >= claim.statement->index + claim.statement->span ||
-      claim.statement->index >= statement.index + statement.span) {
+      !statement.overlaps(*claim.statement)) {
     return false;
   }
   if (statement.assignment == Assignment::Set || statement.assignment == Assignment::Multiply)

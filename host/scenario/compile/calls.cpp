@@ -126,6 +126,7 @@ Term lower_best(const Lowering& lowering, const Syntax& call) {
   for (uint32_t label = 0; label < lists[*list].labels.size(); ++label) {
     Lowering one = lowering;
     one.scope.bound.each[0] = EachLabel{*list, label};
+    one.scope.bound.is_in_best = true;
     scores.push_back(lower(one, call.args[1]));
     if (scores.back() == kNoExpr) return kNoExpr;
   }

@@ -47,9 +47,12 @@ struct Bindings {
   ArrayCursor* cursor = nullptr;
   const CallArguments* arguments = nullptr;  ///< Inside a function.
   uint32_t carried = kAllUses;               ///< The `uses` that an argument may have here.
+  bool is_in_best = false;  ///< The innermost loop is a `best`, which has set the first of `each`.
 
   /// For a part that is read on other agents, and in which only these `uses` keep their meaning.
-  Bindings carrying(uint32_t what) const { return {each, cursor, arguments, carried & what}; }
+  Bindings carrying(uint32_t what) const {
+    return {each, cursor, arguments, carried & what, is_in_best};
+  }
 };
 
 /// What an expression may read, given where it stands.
@@ -114,7 +117,9 @@ struct Function {
 struct CallArguments {
   const Function* function = nullptr;
   std::vector<Array> values;
-  bool is_in_row = false;  ///< They may read the columns of a row of metrics.
+  bool is_in_row = false;       ///< They may read the columns of a row of metrics.
+  const Value* text = nullptr;  ///< With `offset`, where the call is.
+  size_t offset = 0;
 };
 
 /// The declarations that some expression names. A trait's counts once for all its kinds.

@@ -70,6 +70,8 @@ ExprId checked_in_scope(const Lowering& lowering, size_t offset, ExprId expr) {
 }  // namespace
 
 ExprId fail(const Lowering& lowering, size_t offset, std::string message) {
+  if (const CallArguments* call = lowering.scope.bound.arguments)
+    message += fmt::format(" (in the call on line {})", locate(*call->text, call->offset).line);
   lowering.context.diagnostics.error(locate(lowering.text, offset), std::move(message));
   return kNoExpr;
 }
@@ -97,6 +99,11 @@ std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics) {
 void count_term(Context& context, const Value& text, size_t offset) {
   if (++context.terms > limits::kTerms || context.operations > limits::kTerms)
     stop_for_too_many_terms(context, locate(text, offset));
+}
+
+void count_terms(Context& context, const Value& text, size_t offset, size_t count) {
+  context.terms += count;
+  if (context.terms > limits::kTerms) stop_for_too_many_terms(context, locate(text, offset));
 }
 
 void stop_for_too_many_terms(Context& context, Location location) {

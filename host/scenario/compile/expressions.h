@@ -61,6 +61,8 @@ std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics);
 
 /// Stops the load if the scenario, written out, has too many terms. This one is at `offset`.
 void count_term(Context& context, const Value& text, size_t offset);
+/// The same for work that costs as much as so many terms.
+void count_terms(Context& context, const Value& text, size_t offset, size_t count);
 [[noreturn]] void stop_for_too_many_terms(Context& context, Location location);
 
 /// A quoted label is looked for in the `expected` list, and one of another list is an error.

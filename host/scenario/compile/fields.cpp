@@ -265,9 +265,9 @@ std::optional<Statement> lower_diffuse(const Lowering& lowering, const Syntax& c
       return;
     }
     const float asked = constant_value(context, rate).value_or(0);
-    if (asked < 0 || asked > 1) {
+    if (asked < 0 || asked > kFastestRate) {
       context.diagnostics.warn(locate(one.text, call.args[1].offset),
-                               "a rate is a share from 0 to 1, so this counts as {}",
+                               "a rate is a share from 0 to {}, so this counts as {}", kFastestRate,
                                asked < 0 ? 0.0F : kFastestRate);
     }
     block.body.push_back({.type = Statement::Type::Assign,

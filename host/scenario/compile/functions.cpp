@@ -108,7 +108,7 @@ Term lower_own_function(const Lowering& lowering, const Syntax& call, uint32_t i
   const size_t arity = function.parameters.size();
   if (!function.usable || !function.formula || !check_arity(lowering, call, arity, arity))
     return kNoExpr;
-  CallArguments arguments = {&function, {}, lowering.scope.row};
+  CallArguments arguments = {&function, {}, lowering.scope.row, &lowering.text, call.offset};
   bool is_sound = true;
   for (size_t i = 0; i < arity; ++i) {
     arguments.values.push_back(function.parameters[i].is_array

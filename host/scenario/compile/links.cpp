@@ -353,6 +353,9 @@ std::vector<LinkArgument> link_set_to(const Lowering& lowering, const Syntax& va
                                       uint32_t link) {
   const AgentRefs held = agents_held(lowering.context, kind, link);
   const std::optional<AgentRefs> agents = agents_among(lowering, value, held);
+  // Once it is lowered, each part takes about as much memory as this many terms.
+  constexpr size_t kTermsOfPart = 30;
+  count_terms(lowering.context, lowering.text, value.offset, kTermsOfPart * (held.size() - 1));
   std::vector<LinkArgument> parts;
   for (uint32_t part = 0; agents && part < held.size(); ++part)
     parts.push_back({link + part, subjects_of(*agents, held[part].kind)});

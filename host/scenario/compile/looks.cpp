@@ -13,16 +13,16 @@ namespace {
 
 constexpr uint32_t kDefaultColor = 0xe0e0e0;
 
-/// A name that is close in spelling, or else the shortest that has the word in it.
+/// The shortest name that has the word in it, or else one that is close in spelling.
 std::string icon_suggestion(std::string_view word) {
   const Words names = names_of(all_icons());
-  if (std::string close = suggestion(word, names); !close.empty()) return close;
+  const std::string part = fmt::format("_{}_", word);
   std::string_view best;
   for (const std::string_view name : names) {
-    const bool has_word = name.find(word) != std::string_view::npos;
+    const bool has_word = fmt::format("_{}_", name).find(part) != std::string::npos;
     if (has_word && (best.empty() || name.size() < best.size())) best = name;
   }
-  return best.empty() ? "" : fmt::format("; did you mean '{}'?", best);
+  return best.empty() ? suggestion(word, names) : fmt::format("; did you mean '{}'?", best);
 }
 
 // Only a warning, because each version of Unicode adds emoji, and a snapshot must open anywhere.

@@ -172,7 +172,10 @@ std::optional<Term> read_built_in(const Lowering& lowering, const Word& name) {
   if (name.text == "conceived" && lowering.scope.kind) {
     return agent_node(lowering.context, Form::Conceived, lowering.scope.subject);
   }
-  if (name.text == "dt" && lowering.scope.kind)
+  // Whoever has a world var of this name, and no use for turns, means that.
+  if (name.text == "dt" && lowering.scope.kind &&
+      (!lowering.context.symbols.world_vars.has("dt") ||
+       lowering.context.symbols.kinds[*lowering.scope.kind].table.has("every")))
     return read_dt(lowering.context, *lowering.scope.kind, lowering.scope.subject);
   if (name.text == "travel" && lowering.scope.travel) {
     return lowering.context.model.exprs.add({.form = Form::Travel});
@@ -284,7 +287,8 @@ bool require_running(const Lowering& lowering, size_t offset, std::string_view w
 std::optional<uint32_t> action_named(const Lowering& lowering, const Syntax& argument,
                                      KindId kind) {
   if (argument.type != Syntax::Type::Name || !argument.args.empty() || !argument.key.text.empty())
-    return refuse(lowering, argument.offset, "expected the action's name here");
+    return refuse(lowering, argument.offset, "expected the action's name here{}",
+                  argument.type == Syntax::Type::Label ? ", without quotes" : "");
   const Table& actions = lowering.context.symbols.kinds[kind].actions;
   std::string name;
   for (const Word& word : words_of(argument))

@@ -134,7 +134,7 @@ class TypeInference {
     const KindId by = writer.value_or(0);
     if (statement.type == Type::WriteAgent || (statement.type == Type::Assign && writer)) {
       for (uint32_t i = 0; i < statement.span; ++i) {
-        writes_[statement.type == Type::Assign ? by : statement.whose][statement.index + i]
+        writes_[statement.type == Type::Assign ? by : statement.whose][statement.slot_at(i)]
             .push_back(with_goal(write_of(statement, by), statement));
       }
     }

@@ -57,9 +57,8 @@ class RefusalTest {
     for_each_statement(action.during, [&](const Statement& each) {
       const bool is_own =
           each.type == Statement::Type::Assign && claim.type == Statement::Type::WriteAgent;
-      does =
-          does || ((each.type == claim.type || is_own) && each.whom == claim.whom &&
-                   each.index < claim.index + claim.span && claim.index < each.index + each.span);
+      does = does || ((each.type == claim.type || is_own) && each.whom == claim.whom &&
+                      claim.overlaps(each));
     });
     return does && claims_to_finish(action);
   }
@@ -101,7 +100,7 @@ class RefusalTest {
     const bool on_world = claim.type == Statement::Type::WriteWorld;
     ExprId fits = constant(context_, 0);
     for (uint32_t i = 0; i < claim.span; ++i) {
-      const uint32_t slot = claim.index + i;
+      const uint32_t slot = claim.slot_at(i);
       const Slot& var = (on_world ? model_.world.vars : model_.kinds[claim.whose].slots)[slot];
       const auto bound = [&](ExprId expr) { return on_world ? expr : read_on(expr, claim.whom); };
       const ExprId held =
@@ -225,8 +224,8 @@ class SequenceGuard {
         indices_read(context_.model.exprs, {action.fits}, Form::Slot);
     bool might = false;
     const auto look = [&](const Statement& each) {
-      const bool is_read = std::ranges::any_of(
-          read, [&](uint32_t slot) { return slot >= each.index && slot < each.index + each.span; });
+      const bool is_read =
+          std::ranges::any_of(read, [&](uint32_t slot) { return each.may_write(slot); });
       if (each.type == Statement::Type::When || each.type == Statement::Type::Emit) return;
       might = might || each.type != Statement::Type::Assign || is_read;
     };

@@ -55,6 +55,14 @@ std::optional<Statement> lower_spawn(const Lowering& lowering, const Syntax& cal
 std::optional<Statement> lower_breed(const Lowering& lowering, const Syntax& call) {
   const auto kind = acting_kind(lowering, call, "breed");
   if (!kind) return std::nullopt;
+  if (!call.args.empty() && call.args[0].key.text.empty() && is_bare_name(call.args[0]) &&
+      !agents_if_named(lowering, {&call.args[0].name, 1}).empty()) {
+    lowering.context.diagnostics.warn(
+        locate(lowering.text, call.args[0].offset),
+        "this is the number of children, and not a parent; for two parents, call conceive({}) "
+        "and then breed()",
+        call.args[0].name.text);
+  }
   return lower_birth(lowering, Type::Breed, *kind, call.args);
 }
 

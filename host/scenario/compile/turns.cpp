@@ -32,14 +32,14 @@ void scale_steps_by_dt(Context& context) {
   for (KindId id = 0; id < context.model.kinds.size(); ++id) {
     Kind& kind = context.model.kinds[id];
     if (!kind.every) continue;
-    const ExprId dt = read_dt(context, id, {});
+    const ExprId ticks = agent_node(context, Form::Allowance, {});
     for (Action& action : kind.actions) {
       if (action.move != Move::Stay)
-        action.speed.expr = operation(context, Op::Multiply, action.speed.expr, dt);
+        action.speed.expr = operation(context, Op::Multiply, action.speed.expr, ticks);
     }
     // A wanderer's heading is a random walk, which spreads as the root of the time.
     kind.turn.expr =
-        operation(context, Op::Multiply, kind.turn.expr, operation(context, Op::Sqrt, dt));
+        operation(context, Op::Multiply, kind.turn.expr, operation(context, Op::Sqrt, ticks));
   }
 }
 

@@ -82,7 +82,12 @@ class Parser {
     if (peek().type != Token::Type::Word) throw unexpected("a statement");
     Syntax subject = name_or_call();
     if (subject.type == Syntax::Type::Call) {
-      if (peek().type != Token::Type::End) throw unexpected("the end of the statement");
+      if (peek().type != Token::Type::End) {
+        throw unexpected(
+            subject.owners.empty()
+                ? "the end of the statement"
+                : "the end of the statement, since a value at a point can only be read");
+      }
       return {std::move(subject), std::nullopt, {}};
     }
     for (const auto& [sign, assignment] : kAssignments) {
