@@ -16,7 +16,8 @@ namespace {
 
 /// All that decides what a running action of this kind, or its brain, keeps from tick to tick.
 auto shape_of_actions(const Model& model, const Kind& kind) {
-  std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, bool, Seat>> actions;
+  std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, bool, Seat, bool, bool>>
+      actions;
   actions.reserve(kind.actions.size());
   for (const Action& action : kind.actions) {
     std::string targets;
