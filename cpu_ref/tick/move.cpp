@@ -78,11 +78,23 @@ void face_goal(const Scope& keys) {
   if (dot(offset, offset) > 0) turn_to(*keys.self, maths::atan2(offset.y, offset.x));
 }
 
-void step_towards(const Scope& keys, Point goal, float speed) {
+/// How far from its goal the first step ends. A step of many ticks ends about where single ones
+/// would have come into reach.
+float stop_short(const Scope& keys) {
+  const Agent& self = *keys.self;
+  const Point offset = offset_to(keys, self.goal);
+  if (self.allowance <= 1 || !(dot(offset, offset) > self.reach * self.reach))
+    return 0.5F * self.reach;
+  const float inside =
+      maths::max(0.5F * self.speed / static_cast<float>(self.allowance), self.reach * 0x1p-6F);
+  return maths::max(self.reach - inside, 0.5F * self.reach);
+}
+
+void step_towards(const Scope& keys, Point goal, float speed, float short_by) {
   const Agent& self = *keys.self;
   const Point offset = offset_to(keys, goal);
   const float distance = length(offset);
-  const float step = maths::min(speed, distance - 0.5F * self.reach);
+  const float step = maths::min(speed, distance - short_by);
   if (step <= 0) return;
 
   // A whole step lands on the goal itself, whatever the rounding, so that a reach of 0 can be met.
@@ -147,7 +159,9 @@ pathfinding::MoveRequest move_request_of(const Scope& keys, const Action& action
   if (action.move == Move::Wander) return {Mode::Wander, self.speed, turned_heading(keys)};
   if (action.move == Move::Away) return {Mode::Away, self.speed, heading, self.goal};
   if (rests(keys)) return {Mode::Stay, 0, heading};
-  return {Mode::To, self.speed, heading, self.goal, self.reach};
+  pathfinding::MoveRequest request = {Mode::To, self.speed, heading, self.goal, self.reach};
+  request.stop_short = stop_short(keys);
+  return request;
 }
 
 void take_first_step(const Scope& keys, const Action& action, std::vector<Walker>& walkers) {
@@ -166,7 +180,7 @@ void take_first_step(const Scope& keys, const Action& action, std::vector<Walker
   if (uses_pathfinding(kind)) return walkers.push_back({keys, move_request_of(keys, action)});
   if (action.move == Move::Away) return move_away(keys);
   if (action.move == Move::Wander) return wander(keys);
-  if (!rests(keys)) step_towards(keys, self.goal, self.speed);
+  if (!rests(keys)) step_towards(keys, self.goal, self.speed, stop_short(keys));
 }
 
 /// A chaser whose target has stepped out of reach goes after it, with what is left of its speed.
@@ -176,7 +190,8 @@ void catch_up(const Scope& keys, Point target) {
   const float left = self.speed - (uses_pathfinding(keys.own_kind()) ? self.spent : self.moved);
   if (!(left > 0) || is_within_reach(keys, target)) return;
   ++keys.world.coverage->second_steps;
-  if (!uses_pathfinding(keys.own_kind())) return step_towards(keys, target, left);
+  if (!uses_pathfinding(keys.own_kind()))
+    return step_towards(keys, target, left, 0.5F * self.reach);
   // An agent that a crowd held back has speed left too, but must not push through the crowd.
   if (is_within_reach(keys, self.goal))
     walk_further(keys, {pathfinding::MoveRequest::Mode::To, left, 0, target, self.reach});

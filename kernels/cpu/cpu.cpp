@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "kernels/cpu/cell_sort.h"
+#include "kernels/cpu/huge_pages.h"
 #include "kernels/cpu/jit/jit.h"
 #include "kernels/cpu/key_sort.h"
 #include "kernels/cpu/simd.h"
@@ -32,6 +33,7 @@ class Cpu final : public CpuDevice {
     const size_t offset = kLineWords * (1 + (words > 1024 ? allocations_++ * 9 % 64 : 0));
     auto* block =
         static_cast<uint32_t*>(::operator new((words + offset) * sizeof(uint32_t), kAlignment));
+    prefer_huge_pages(block, (words + offset) * sizeof(uint32_t));
     block[offset - 1] = static_cast<uint32_t>(offset);
     return block + offset;
   }

@@ -59,8 +59,9 @@ struct WalkJob {
   ColumnId goal_x = kNoColumn;
   ColumnId goal_y = kNoColumn;
   ColumnId reach = kNoColumn;
-  ColumnId radius = kNoColumn;  ///< May be missing, as may the next.
+  ColumnId radius = kNoColumn;  ///< May be missing, as may the next two.
   ColumnId reviews = kNoColumn;
+  ColumnId stop_short = kNoColumn;
   ColumnId drawn = kNoColumn;
   ColumnId low_x =
       kNoColumn;  ///< Of its position. Missing unless that is extended, as are those below.
@@ -172,7 +173,8 @@ class Walker {
         pair(job_.low_x, job_.low_y, row_),
         job_.radius != kNoColumn ? number(job_.radius, row_) : 0,
         job_.reviews != kNoColumn,
-        job_.reviews != kNoColumn && columns_[job_.reviews][row_] != 0};
+        job_.reviews != kNoColumn && columns_[job_.reviews][row_] != 0,
+        job_.stop_short != kNoColumn ? number(job_.stop_short, row_) : -1};
     const pathfinding::NavGrid ground = nav();
     const pathfinding::Maps maps{ground.words(),
                                  table_of(job_, job_.paths, columns_, world(), row_),

@@ -101,11 +101,12 @@ class AccessList {
 
   void operator()(const Walking& walking) {
     const WalkJob& job = walking.job;
-    anywhere({job.worlds, job.widths, job.heights, job.ground.column, job.paths.column,
-              job.tables, job.radius, job.reviews, job.mode,          job.speed,
-              job.turned, job.goal_x, job.goal_y,  job.reach,         job.drawn,
-              job.low_x,  job.low_y,  job.own.x,   job.own.y,         job.own.radius},
-             Mode::Read);
+    anywhere(
+        {job.worlds, job.widths,  job.heights,    job.ground.column, job.paths.column, job.tables,
+         job.radius, job.reviews, job.stop_short, job.mode,          job.speed,        job.turned,
+         job.goal_x, job.goal_y,  job.reach,      job.drawn,         job.low_x,        job.low_y,
+         job.own.x,  job.own.y,   job.own.radius},
+        Mode::Read);
     for (const BodyColumns& body : std::span(job.bodies, job.body_kinds)) {
       for (const ColumnId column :
            {body.x, body.y, body.radius, body.intent_x, body.intent_y, body.widest, body.starts,

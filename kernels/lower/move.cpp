@@ -190,6 +190,17 @@ Value sets_out(const Scope& agent, const Motion& motion) {
                                 RunningAction(agent.code).has(Status::Performing));
 }
 
+/// How far from its goal the first step ends, if not at half of `reach`. A step of many ticks ends
+/// about where single ones would have come into reach.
+std::optional<Value> stop_short(const Scope& agent, const Motion& motion) {
+  if (!agent.code.kind().every) return std::nullopt;
+  const Value reach = motion.reach.get();
+  const Value ticks = to_float(allowance_of(agent.code));
+  const Value inside = compute(Opcode::Max, 0.5F * motion.speed.get() / ticks, reach * 0x1p-6F);
+  const Value is_long = (ticks > 1.0F) & (squared(offset_to(agent, motion.goal())) > reach * reach);
+  return select(is_long, compute(Opcode::Max, reach - inside, 0.5F * reach), 0.5F * reach);
+}
+
 /// The heading of one that faces its goal or flees from it, and the old one of any other.
 Value aimed_heading(const Scope& agent, const Motion& motion) {
   const Point offset = offset_to(agent, motion.goal());
@@ -203,13 +214,13 @@ Value aimed_heading(const Scope& agent, const Motion& motion) {
 }
 
 /// Towards the goal or, where `away` holds, from it. `facing` is the direction of the heading.
-StepResult seek_or_flee(const Scope& agent, const MoveGoal& goal, Value speed, Value reach,
+StepResult seek_or_flee(const Scope& agent, const MoveGoal& goal, Value speed, Value short_by,
                         Value away = kFalse, Point facing = {}) {
   const Point from = agent.position();
   const Point offset = offset_to(agent, goal);
   const Point bearing = select(away, Point{-offset.x, -offset.y}, offset);
   const Value distance = root(squared(offset));
-  const Value step = select(away, speed, compute(Opcode::Min, speed, distance - 0.5F * reach));
+  const Value step = select(away, speed, compute(Opcode::Min, speed, distance - short_by));
   // One that goes to a goal is never on it when it steps.
   const Value has_bearing = away.is_zero() ? kTrue : distance > 0.0F;
   const Point direction =
@@ -251,7 +262,8 @@ Value take_step(const Scope& agent, const Motion& motion, Value heading) {
   Builder& code = agent.code;
   const Value aimed = aimed_heading(agent, motion);
   const Point facing = {compute(Opcode::Cos, heading), compute(Opcode::Sin, heading)};
-  StepResult result = seek_or_flee(agent, motion.goal(), motion.speed.get(), motion.reach.get(),
+  StepResult result = seek_or_flee(agent, motion.goal(), motion.speed.get(),
+                                   stop_short(agent, motion).value_or(0.5F * motion.reach.get()),
                                    motion.away, facing);
   result.steps = result.steps & (motion.away | sets_out(agent, motion));
   result = select(motion.wanders, wander(agent, motion.speed.get(), heading, facing), result);
@@ -282,11 +294,12 @@ Handover lower_first_step(Builder& code, Walkers& walkers) {
     const ColumnId heading = code.column(Role::Slot, kHeading);
     code.set(heading, aimed_heading(agent, motion));
     if (!chasing.is_zero() || counts_ticks) code.set(handover.spent = code.add_column(), {});
-    walkers.add_move_request(code,
-                             {sets_out(agent, motion), motion.away, motion.wanders,
-                              motion.speed.get(), select(motion.wanders, turned, code.get(heading)),
-                              motion.goal().position, motion.reach.get()},
-                             heading, code.column(Role::Moved), handover.spent);
+    walkers.add_move_request(
+        code,
+        {sets_out(agent, motion), motion.away, motion.wanders, motion.speed.get(),
+         select(motion.wanders, turned, code.get(heading)), motion.goal().position,
+         motion.reach.get(), stop_short(agent, motion)},
+        heading, code.column(Role::Moved), handover.spent);
   } else {
     const Value moved = take_step(agent, motion, select(motion.wanders, turned, old_heading));
     speed_left = speed_left - moved;
@@ -407,7 +420,7 @@ class MoveLowering {
         return walkers.add_move_request(code, {goes_on, kFalse, kFalse, left, {}, goal, reach},
                                         kNoColumn, pursuit.walked);
       }
-      const StepResult result = seek_or_flee(agent, {goal}, left, reach);
+      const StepResult result = seek_or_flee(agent, {goal}, left, 0.5F * reach);
       arrive(agent, lags & result.steps, result.position);
       code.set_if(lags & result.steps, moved, storable(code.get(moved) + result.moved));
     }

@@ -99,6 +99,7 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
   job.goal_x = code.keep(request.goal.x);
   job.goal_y = code.keep(request.goal.y);
   job.reach = code.keep(request.reach);
+  if (request.stop_short) job.stop_short = code.keep(*request.stop_short);
 
   job.own = position_columns(own);
   job.to_x = job.own.x;

@@ -15,6 +15,7 @@ struct MoveRequest {
   Value heading;
   Point goal;
   Value reach;
+  std::optional<Value> stop_short = {};  ///< By default, half of `reach`.
 };
 
 class Walkers {

@@ -24,6 +24,7 @@ struct MoveRequest {
   float radius = 0;
   bool may_change = false;  ///< Its map.
   bool reviews = false;     ///< It is its turn to check the way ahead.
+  float stop_short = -1;    ///< How far from the goal it stops. If negative, half of `reach`.
 };
 
 struct StepResult {
@@ -218,14 +219,15 @@ DROVES_INLINE LegEnd take_leg(const NavGrid& nav, const Leg& leg, float speed, S
   return swept.met_x || swept.met_y ? LegEnd::Wall : LegEnd::OutOfSpeed;
 }
 
-/// Follows the route, and stops half of `reach` short of the goal if no wall is between them.
+/// Follows the route, and stops short of the goal if no wall is between them.
 template <bool kPlans>
 DROVES_INLINE StepResult walk_to(const NavGrid& nav, const Maps& maps, Vec from,
                                  const MoveRequest& request, Route& route) {
   StepResult result{from, request.heading, 0, {}, request.low};
   const float gap = length(nav.offset(from, request.goal));
+  const float wanted = request.stop_short < 0 ? 0.5F * request.reach : request.stop_short;
   const float short_by =
-      gap <= request.reach && !is_unobstructed(nav, from, request.goal) ? 0 : 0.5F * request.reach;
+      gap <= request.reach && !is_unobstructed(nav, from, request.goal) ? 0 : wanted;
   if (gap <= short_by) return result;
   const Vec end = end_for(nav, from, request.goal, request.reach);
   if (end.x < 0) return result;

@@ -86,6 +86,16 @@ TEST_P(Turns, StepsKeepRealTime) {
   }
 }
 
+TEST_P(Turns, ALongStepEndsWhereItComesIntoReach) {
+  for (const char* keys : {"", "radius = 0.1"}) {
+    const std::string archer =
+        fmt::format("{}\nactions.aim = {{ to = [41, 1], reach = 20, lasts = 99 }}", keys);
+    for (const char* every : {"1", "64"})
+      EXPECT_THAT(start(idlers(1, every, archer)).tick(70).first("idler", "x"), FloatNear(21, 1))
+          << keys << every;
+  }
+}
+
 TEST_P(Turns, ALongStepGoesRoundAWall) {
   auto run = start(idlers(1, "32", R"toml(
     actions.go = { to = [21, 1], reach = 0 }
