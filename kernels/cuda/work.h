@@ -39,7 +39,6 @@ struct WalkRows {
   Extent rows;
   uint32_t* const* columns;
   WalkJob job;
-  uint32_t unused = 0;  ///< In place of padding.
 
   DROVES_DEVICE void operator()(const Block& block) const {
     each_row(block, rows, [&](uint32_t row) { Walker(job, columns, row).run<false>(); });
