@@ -173,6 +173,19 @@ class Brains(ScenarioTest):
             self.assertEqual(loaded[gene], saved[gene])
 
 
+class Zone(ScenarioTest):
+    def test_it_meets_its_expectations_and_performs_every_action(self) -> None:
+        self.droves("test", "zone", "--seeds=20", "--days=12", "--threads=1")
+        found = study("zone", 20, FEW)
+        self.assertEqual((found.never_performed(), found.warnings), ([], []))
+
+    def test_the_distant_war_is_as_deadly_as_the_near_one(self) -> None:
+        measures = "loners,bandits,army,dead_loners,dead_bandits,dead_army"
+        size = ("--set=squads=576", "--seeds=12", "--days=10")
+        levels = ("--vary=detail=20000,0", "--tolerance=15%", f"--only={measures}")
+        self.droves("compare", "zone", *size, *levels)
+
+
 class Colony(ScenarioTest):
     def test_it_meets_its_expectations_and_performs_every_action(self) -> None:
         self.droves("test", "colony", "--seeds=20", "--days=20", "--threads=1")
