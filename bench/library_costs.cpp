@@ -273,6 +273,11 @@ void time_events(Rig& rig) {
   rig.time("droves_watch", [&] { sim.watch(kind, watched ^= DROVES_DIED); });
   rig.time("droves_take_events, of lives", take, [&] { sim.watch(kind, kLives); });
   rig.time("droves_take_events, of actions", take, [&] { sim.watch(kind, kActions); });
+  rig.time("droves_emissions", [&] {
+    const droves_emission* emissions = nullptr;
+    size_t count = 0;
+    droves_emissions(sim.handle(), &emissions, &count);
+  });
 }
 
 }  // namespace

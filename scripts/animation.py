@@ -20,10 +20,11 @@ sys.path.append(str(ROOT / "tests" / "cli"))
 from program import PROGRAM  # noqa: E402
 
 FILE = ROOT / "docs" / "figures" / "animation.webp"
-SHOT = "island --ticks 1990 --zoom 4 --at 45,65"
+SHOT = "zone --ticks 110 --zoom 8 --at 200,205"
 SIZE = "880x440"
-FRAMES = 45
-MILLISECONDS_PER_FRAME = 120
+FRAMES = 90
+TICKS_PER_FRAME = 3
+MILLISECONDS_PER_FRAME = 90
 MOST_BYTES = 2_000_000
 
 
@@ -35,7 +36,8 @@ def take_frames(shot: list[str], folder: Path) -> list[Image.Image]:
     view, run = parser.parse_known_args(shot)
     view_flags = [f"--{name}={value}" for name, value in vars(view).items() if value]
     start = folder / "start.snap"
-    film = [f"--ticks={FRAMES - 1}", "--every=1", f"--png={folder / 'frame.png'}", *view_flags]
+    length = [f"--ticks={(FRAMES - 1) * TICKS_PER_FRAME}", f"--every={TICKS_PER_FRAME}"]
+    film = [*length, f"--png={folder / 'frame.png'}", *view_flags]
     for command in (["run", *run, f"--save={start}"], ["render", str(start), *film]):
         subprocess.run([PROGRAM, *command], check=True, stdout=subprocess.DEVNULL)
     return [Image.open(file).convert("RGB") for file in sorted(folder.glob("frame-*.png"))]

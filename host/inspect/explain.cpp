@@ -382,8 +382,7 @@ std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
   if (trace->between_turns) {
     all.reason = fmt::format(
         "It takes no turn on this tick, because of its kind's 'every'. Its last was on tick {}, "
-        "and "
-        "this is what a turn would bring. {}",
+        "and this is what a turn would bring. {}",
         state.clock.tick - std::min(state.clock.tick, *trace->between_turns), all.reason);
   }
   all.route = trace->route;

@@ -108,6 +108,8 @@ def shortened(words: list[str]) -> list[str]:
         return words
     words = list(words)
     limits = MOST.get(words[0], {})
+    if words[0] == "bench" and "--set" in words:  # A named scenario has its own size.
+        limits = {flag: most for flag, most in limits.items() if flag != "--sizes"}
     for flag, most in (MOST_IF_GIVEN | limits).items():
         if flag in words:
             at = words.index(flag) + 1

@@ -140,8 +140,8 @@ TEST_P(Turns, WalkingAndWorkingShareATurnAndWhatIsLeftGoesToTheNext) {
       jobs(
           R"-({ to = ["25.25 - 24.25 * (mail % 2)", 1], reach = 0.25, lasts = 17, do = "mail += 1" })-"),
       FloatNear(1601.0F / 40, 1.5));
-  // A short job is done once in a turn, and banks no time.
-  EXPECT_EQ(jobs(R"-({ lasts = "if(tick < 1590, 2, 40)", do = "mail += 1" })-"), 100);
+  // A short job is done once in a turn, and banks no time: the turns are on ticks 16 to 1584.
+  EXPECT_EQ(jobs(R"-({ lasts = "if(tick < 1590, 2, 40)", do = "mail += 1" })-"), 1584 / 16);
 }
 
 TEST_P(Turns, WhatASuddenTurnBeginsHasOneTickAndWhatGoesOnCatchesUp) {

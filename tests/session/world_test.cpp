@@ -164,9 +164,14 @@ int expect_explained(const Scenario& scenario, const WorldState& before, const W
   const auto column = [&](const char* name) {
     return agents.columns[field_named(*scenario.model, kind, name)];
   };
+  const std::vector<Field> fields = fields_of(*scenario.model, declared);
+  const size_t turn = field_for(fields, Field::Role::HasTurn);
   int choices = 0;
   for (size_t row = 0; row < agents.ids.size(); row += 1 + agents.ids.size() / 4) {
     const Explanation why = explain(scenario, before, {declared.name, agents.ids[row]}).value();
+    const bool has_turn = turn == fields.size() || agents.columns[turn][row] != 0;
+    EXPECT_EQ(why.reason.starts_with("It takes no turn"), !has_turn);
+    if (!has_turn) continue;
     for (size_t i = 0; i < declared.senses.size(); ++i) {
       const Sense& part = declared.senses[i];
       if (part.link || !part.picks) continue;

@@ -156,7 +156,7 @@ TEST(Emit, SaysWhatIsWrongWithACall) {
 TEST(Watching, EveryBackEndGivesTheSameEventsAndBirthsOfRandomScenarios) {
   const Watched all = {0x1f, true};
   std::map<std::string, int> seen;
-  for (uint64_t seed = 1; seed <= 30; ++seed) {
+  for (uint64_t seed = 1; seed <= 50; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
     InitialState initial = initial_state_of(random_scenario(seed));
     initial.inputs.seed = seed;

@@ -46,7 +46,7 @@ std::vector<SsaInstruction> named(const Program& program) {
 }
 
 /// A program begins with all that is the same on every row, and ends with all of its stores. The
-/// assembler cannot move either past a write to memory, so this puts the first off until they are
+/// assembler cannot move much past a write to memory, so this puts each value off until it is
 /// needed, and brings each store up to where its value is made, or its column last touched.
 std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
   // Each instruction's sort key is an original index, and whether it goes before, at or after it.
@@ -73,7 +73,7 @@ std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
   for (size_t i = code.size(); i-- > 0;) {
     const SsaInstruction& each = code[i];
     const bool is_overwritten = has_column(each.code) && first_writes.contains(each.immediate);
-    if (is_uniform[each.out] && !is_overwritten && first_needs.contains(each.out))
+    if (each.code < Opcode::Reserve && !is_overwritten && first_needs.contains(each.out))
       keys[i] = {first_needs[each.out], kBefore};
     if (writes_column(each.code)) first_writes[each.immediate] = i;
     for (const Operand& in : each.in) {
