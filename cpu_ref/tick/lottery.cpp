@@ -30,8 +30,8 @@ struct PoolState {
     const float slots_before = slots_filled(bid, change);
     change += ExactSum::of(bid.amount);
     slots_taken += slots_filled(bid, change) - slots_before;
-    return !is_closed && !passes_bound(bid, change.value()) &&
-           !(bid.bag && slots_taken > bid.bag->spare);
+    const bool overfills = bid.bag && slots_taken > bid.bag->spare;
+    return !is_closed && !passes_bound(bid, change.value()) && !overfills;
   }
 };
 

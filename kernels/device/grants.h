@@ -99,7 +99,8 @@ struct GrantJob {
     const float before = is_in_bag ? filled() : 0;
     change += amount(row);
     if (is_in_bag) slots_taken += filled() - before;
-    return fits(row, total(row, change)) && !(is_in_bag && slots_taken > from_bits(spares[row]));
+    const bool overfills = is_in_bag && slots_taken > from_bits(spares[row]);
+    return fits(row, total(row, change)) && !overfills;
   }
 
   DROVES_INLINE void fill_var(uint32_t first, uint32_t bids) const {

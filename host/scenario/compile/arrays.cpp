@@ -65,7 +65,8 @@ std::optional<EachLabels> implied_labels(const Lowering& lowering, const Word& n
 /// Whether an index is a constant that is outside a list of this length.
 bool is_outside(const Context& context, ExprId index, uint32_t length) {
   const float known = constant_value(context, index).value_or(0);
-  return !(known >= 0 && known < static_cast<float>(length));
+  const bool is_inside = known >= 0 && known < static_cast<float>(length);
+  return !is_inside;
 }
 
 /// An index along each axis. A constant is in range, unless a loop has worked it out.
