@@ -16,7 +16,7 @@ PICTURES = {
     "household": "--ticks=300 --size=900x600",
     "island": "--ticks=2000 --size=880x500 --zoom=3.5 --at=45,65",
     "zone": "--ticks=228 --size=880x440 --zoom=9 --at=200,208",
-    "colony": "--ticks=620 --size=880x600",
+    "colony": "--ticks=540 --size=880x600",
     "ants": "--ticks=2500 --size=880x560",
     "brains": "--ticks=3000 --size=880x440 --zoom=2",
     "boids": "--ticks=300 --size=400x400",
