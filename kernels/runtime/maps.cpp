@@ -1,6 +1,7 @@
 #include "kernels/runtime/maps.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/pathfinding/whole_path.h"
 
