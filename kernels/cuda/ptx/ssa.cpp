@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "kernels/cuda/ptx/writer.h"
@@ -46,9 +47,10 @@ std::vector<SsaInstruction> named(const Program& program) {
 }
 
 /// A program begins with all that is the same on every row, and ends with all of its stores. The
-/// assembler cannot move much past a write to memory, so this puts each value off until it is
-/// needed, and brings each store up to where its value is made, or its column last touched.
-std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
+/// assembler cannot move either past a write to memory, so this puts the first off until they are
+/// needed, and brings each store up to where its value is made, or its column last touched. With
+/// `is_lazy`, every value is put off.
+std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code, bool is_lazy) {
   // Each instruction's sort key is an original index, and whether it goes before, at or after it.
   enum Turn : uint8_t { kBefore, kOwn, kAfter };
   std::vector<std::pair<size_t, Turn>> keys(code.size());
@@ -73,7 +75,8 @@ std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
   for (size_t i = code.size(); i-- > 0;) {
     const SsaInstruction& each = code[i];
     const bool is_overwritten = has_column(each.code) && first_writes.contains(each.immediate);
-    if (each.code < Opcode::Reserve && !is_overwritten && first_needs.contains(each.out))
+    const bool can_wait = is_lazy ? each.code < Opcode::Reserve : is_uniform[each.out];
+    if (can_wait && !is_overwritten && first_needs.contains(each.out))
       keys[i] = {first_needs[each.out], kBefore};
     if (writes_column(each.code)) first_writes[each.immediate] = i;
     for (const Operand& in : each.in) {
@@ -91,11 +94,29 @@ std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
   return sorted;
 }
 
+/// The register pressure: the most values that are live at once.
+size_t most_live(const std::vector<SsaInstruction>& code) {
+  std::set<Operand> live;
+  size_t most = 0;
+  for (size_t i = code.size(); i-- > 0;) {
+    live.erase(code[i].out);
+    for (const Operand& in : code[i].in) {
+      if (in.starts_with("%v")) live.insert(in);
+    }
+    most = std::max(most, live.size());
+  }
+  return most;
+}
+
 }  // namespace
 
 std::vector<SsaInstruction> ssa_of(const Program& program) {
   const bool is_large = program.registers - program.constants.size() > kManyRegisters;
-  return is_large ? reordered(named(program)) : named(program);
+  if (!is_large) return named(program);
+  // To put a value off keeps its operands alive instead, which may be better or worse.
+  const std::vector<SsaInstruction> eager = reordered(named(program), false);
+  const std::vector<SsaInstruction> lazy = reordered(named(program), true);
+  return most_live(lazy) <= most_live(eager) ? lazy : eager;
 }
 
 }  // namespace droves::kernels::gpu
