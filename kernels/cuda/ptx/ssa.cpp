@@ -112,10 +112,11 @@ size_t most_live(const std::vector<SsaInstruction>& code) {
 
 std::vector<SsaInstruction> ssa_of(const Program& program) {
   const bool is_large = program.registers - program.constants.size() > kManyRegisters;
-  if (!is_large) return named(program);
+  std::vector<SsaInstruction> code = named(program);
+  if (!is_large) return code;
   // To put a value off keeps its operands alive instead, which may be better or worse.
-  const std::vector<SsaInstruction> eager = reordered(named(program), false);
-  const std::vector<SsaInstruction> lazy = reordered(named(program), true);
+  const std::vector<SsaInstruction> eager = reordered(code, false);
+  const std::vector<SsaInstruction> lazy = reordered(std::move(code), true);
   return most_live(lazy) <= most_live(eager) ? lazy : eager;
 }
 
