@@ -373,11 +373,9 @@ ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& l
                   const Syntax* call) {
   Context& context = lowering.context;
   const Bindings& bound = lowering.scope.bound;
-  const std::optional<EachLabel> each = call != nullptr ? bound.each[0] : std::nullopt;
-  const std::string name =
-      std::string(link.text) +
-      (call != nullptr ? ".sum" + spelling_of_argument(lowering, *call) : ".count") +
-      (each ? fmt::format("[{}]", each->label) : "");
+  std::string name = std::string(link.text) +
+                     (call != nullptr ? ".sum" + spelling_of_argument(lowering, *call) : ".count");
+  if (call != nullptr && bound.each[0]) name += fmt::format("[{}]", bound.each[0]->label);
   // Inside a function or a formula of arrays, one spelling can stand for many sums.
   const bool is_ambiguous =
       call != nullptr && (bound.arguments != nullptr || bound.cursor != nullptr || bound.each[1]);
