@@ -141,6 +141,10 @@ void time_runs(Rig& rig) {
   rig.time("droves_load, the same again", [&] { sim.load(rig.subject.scenario, 1, rig.params); });
   const std::string text = std::string("extends = '") + rig.subject.scenario + "'";
   rig.time("droves_load_text, the same again", [&] { sim.load_text(text, 1, rig.params); });
+  rig.time("droves_update, with no change", [&] { sim.update(rig.subject.scenario); });
+  int edits = 0;
+  rig.time("droves_update_text, with a new param",
+           [&] { sim.update_text("params.edits = " + std::to_string(++edits) + "\n" + text); });
   rig.time("droves_other_revision", [&] { sim.other_revision(); });
   rig.time(
       "droves_step, with a checkpoint", [&] { sim.step(); },
@@ -222,6 +226,13 @@ void time_inputs(Rig& rig) {
   rig.time("droves_reseed", [&] { sim.reseed(living[0]); });
   rig.time("droves_set", [&] { sim.set(kind, living[0], subject.var, 1); });
   rig.time("droves_set, of 100", set_each_of_100);
+  const std::vector<float> ones(1000, 1);
+  rig.time("droves_set, of 1,000", [&] {
+    for (size_t i = 0; i < ones.size(); ++i) sim.set(kind, living[i], subject.var, 1);
+  });
+  rig.time("droves_set_many, of 1,000", [&] {
+    sim.set_many(kind, {living.begin(), living.begin() + 1000}, droves::From(subject.var, ones));
+  });
   rig.time("droves_move", [&] { sim.move(kind, living[0], 50, 50); });
   rig.time("droves_spawn", [&] { sim.spawn(kind); });
   rig.time("droves_spawn, 100 times", [&] {
@@ -273,11 +284,22 @@ void time_events(Rig& rig) {
   rig.time("droves_watch", [&] { sim.watch(kind, watched ^= DROVES_DIED); });
   rig.time("droves_take_events, of lives", take, [&] { sim.watch(kind, kLives); });
   rig.time("droves_take_events, of actions", take, [&] { sim.watch(kind, kActions); });
-  rig.time("droves_emissions", [&] {
-    const droves_emission* emissions = nullptr;
+  rig.time("droves_event_details", [&] {
+    const droves_event_detail* details = nullptr;
     size_t count = 0;
-    droves_emissions(sim.handle(), &emissions, &count);
+    droves_event_details(sim.handle(), &details, &count);
   });
+}
+
+void time_frames(Rig& rig) {
+  Sim& sim = rig.sim;
+  const char* kind = rig.subject.kind;
+  std::vector<float> x;
+  std::vector<float> y;
+  rig.time("droves_keep_frame, as each step then does", [&] { sim.keep_frame(kind); });
+  rig.time(
+      "droves_read_frame: x and y", [&] { sim.read_frame(kind, 0.5F, Into("x", x), Into("y", y)); },
+      [&] { sim.keep_frame(kind); });
 }
 
 }  // namespace
@@ -290,6 +312,7 @@ int main(int count, char** words) {
     for (const auto group :
          {time_runs, time_world_reads, time_agent_reads, time_inputs, time_map, time_events})
       group(rig);
+    time_frames(rig);
     // It is last, because an engine that has had one order is ready for them from then on.
     rig.time("droves_order", [&] { rig.sim.order(subject.kind, rig.living[0], subject.action); });
     rig.print();

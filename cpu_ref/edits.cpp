@@ -77,25 +77,32 @@ double agent_value(const Model& model, const WorldState& state, KindId kind, siz
   return maths::storable(to_double(Scope{lazy.world(), kind, &agent}.exact(expr)));
 }
 
-void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double value,
-              WorldState& state, const Fetch& fetch) {
+void set_slots(const Model& model, KindId kind, std::span<const size_t> rows, uint32_t slot,
+               std::span<const double> values, WorldState& state, const Fetch& fetch) {
   LazyWorld lazy(model, state, fetch);
-  Agent agent = RowConverter(model, kind).at(state.kinds[kind], row);
-  set_slot_in(fields_of(model, model.kinds[kind]), state.kinds[kind], slot, row,
-              fitted({lazy.world(), kind, &agent}, slot, from_double(value)));
+  const RowConverter converter(model, kind);
+  Agent agent = blank_agent(model.kinds[kind], 0);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    converter.read(state.kinds[kind], rows[i], agent);
+    set_slot_in(converter.fields(), state.kinds[kind], slot, rows[i],
+                fitted({lazy.world(), kind, &agent}, slot, from_double(values[i])));
+  }
 }
 
-void set_position(const Model& model, KindId kind, size_t row, float x, float y,
-                  WorldState& state) {
+void set_positions(const Model& model, KindId kind, std::span<const size_t> rows,
+                   std::span<const std::array<float, 2>> places, WorldState& state) {
   World world = empty_world(model, state);
-  const Point inside = world.confined({x, y});
-  Agent agent = RowConverter(model, kind).at(state.kinds[kind], row);
-  agent.slots[kX] = {inside.x};
-  agent.slots[kY] = {inside.y};
-  leave_blocked_tile({world, kind, &agent});
-  const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
-  for (const uint32_t slot : {kX, kY})
-    set_slot_in(fields, state.kinds[kind], slot, row, agent.slots[slot]);
+  const RowConverter converter(model, kind);
+  Agent agent = blank_agent(model.kinds[kind], 0);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Point inside = world.confined({places[i][kX], places[i][kY]});
+    converter.read(state.kinds[kind], rows[i], agent);
+    agent.slots[kX] = {inside.x};
+    agent.slots[kY] = {inside.y};
+    leave_blocked_tile({world, kind, &agent});
+    for (const uint32_t slot : {kX, kY})
+      set_slot_in(converter.fields(), state.kinds[kind], slot, rows[i], agent.slots[slot]);
+  }
 }
 
 void set_world_var(const Model& model, uint32_t var, double value, WorldState& state) {
@@ -104,16 +111,24 @@ void set_world_var(const Model& model, uint32_t var, double value, WorldState& s
 }
 
 void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state) {
-  World world = empty_world(model, state);
+  std::vector<Argument> values;
   for (const Statement& statement : model.world.start) {
-    if (statement.type != Statement::Type::Assign || !has(vars, statement.index)) continue;
-    run_statements({world}, {statement});
+    if (statement.type == Statement::Type::Assign && has(vars, statement.index))
+      values.push_back({statement.index, statement.value});
   }
+  assign_world_vars(model, values, state);
+}
+
+void assign_world_vars(const Model& model, std::span<const Argument> values, WorldState& state) {
+  World world = empty_world(model, state);
+  for (const auto& [var, value] : values)
+    run_statements({world}, {{.type = Statement::Type::Assign, .index = var, .value = value}});
   state.vars = world.vars;
 }
 
-void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slots,
-                 WorldState& state) {
+void assign_slots(const Model& model, KindId kind, std::span<const Argument> values,
+                  WorldState& state) {
+  if (values.empty()) return;
   World world = empty_world(model, state);
   const Kind& declared = model.kinds[kind];
   const RowConverter rows(model, kind);
@@ -122,13 +137,22 @@ void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slot
   const Scope scope = {world, kind, &agent};
   for (size_t row = 0; row < population.ids.size(); ++row) {
     rows.read(population, row, agent);
-    for (const uint32_t slot : declared.birth_order) {
-      if (!has(slots, slot)) continue;
-      const auto [start, site] = declared.slots[slot].start;
-      agent.slots[slot] = fitted(
-          scope, slot, scope.checked(scope.value_for(declared.slots[slot].type, start), site));
+    for (const auto& [slot, value] : values) {
+      const DoubleFloat raw = scope.value_for(declared.slots[slot].type, value.expr);
+      agent.slots[slot] = fitted(scope, slot, scope.checked(raw, value.site));
       set_slot_in(rows.fields(), population, slot, row, agent.slots[slot]);
     }
+  }
+}
+
+void recount_tallies(const Model& model, WorldState& state) {
+  if (model.tallies.empty()) return;
+  World world = empty_world(model, state);
+  restore(world, state);
+  update_tallies(world);
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    if (model.kinds[kind].tallies.empty()) continue;
+    state.kinds[kind] = population_of(world, kind, world.kinds[kind].agents);
   }
 }
 

@@ -2,6 +2,7 @@
 // spawning an agent. Every back end uses these. The caller holds a `FloatMode`.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -40,17 +41,23 @@ float world_value(const Model& model, const WorldState& state, ExprId expr);
 /// The same for an agent's expression that needs no sense or target.
 double agent_value(const Model& model, const WorldState& state, KindId kind, size_t row,
                    ExprId expr, const Fetch& fetch = {});
-/// Sets a slot to a finite value, as the agent's own statement would.
-void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double value,
-              WorldState& state, const Fetch& fetch = {});
-/// The same for its position, which is then moved off any blocked tile.
-void set_position(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state);
+/// Sets a slot in each of these rows to a finite value, as the agent's own statement would.
+void set_slots(const Model& model, KindId kind, std::span<const size_t> rows, uint32_t slot,
+               std::span<const double> values, WorldState& state, const Fetch& fetch = {});
+/// The same for their positions, which are then moved off any blocked tile.
+void set_positions(const Model& model, KindId kind, std::span<const size_t> rows,
+                   std::span<const std::array<float, 2>> places, WorldState& state);
 /// Sets a world var to a finite value, as a world rule would.
 void set_world_var(const Model& model, uint32_t var, double value, WorldState& state);
 
-/// These give their start values to some of the world's vars, or of the slots of a whole kind.
+/// Gives their start values to some of the world's vars.
 void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state);
-void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slots,
-                 WorldState& state);
+/// These assign, in the order given, some of the world's vars or of the slots of a whole kind. The
+/// formulas may read what a start value may.
+void assign_world_vars(const Model& model, std::span<const Argument> values, WorldState& state);
+void assign_slots(const Model& model, KindId kind, std::span<const Argument> values,
+                  WorldState& state);
+/// Works out the counts and sums of `from` links, as a commit does.
+void recount_tallies(const Model& model, WorldState& state);
 
 }  // namespace droves::ref

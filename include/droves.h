@@ -4,10 +4,10 @@
  *           says otherwise, a call that fails has changed nothing, and the simulation stays usable.
  * Text      UTF-8, ending in a zero byte.
  * Pointers  None may be null unless its call says so, or it is an array whose count is 0. Nothing
- *           that is passed in is kept.
- * Results   What comes back by pointer belongs to the simulation. Names last until the next load
- *           or restore; anything else until then, or until the same function is called again.
- * Threads   Any thread may use a simulation, but only one at a time: a call that overlaps
+ *           that is passed in is kept, but for a callback and its `user`.
+ * Results   What comes back by pointer belongs to the simulation. Names last until the next load,
+ *           restore or update; anything else until then, or until the same function is called
+ * again. Threads   Any thread may use a simulation, but only one at a time: a call that overlaps
  *           another gives DROVES_BUSY. Simulations share nothing.
  * Agents    An agent is its kind and its id. Each kind counts its ids from 0, and never reuses one.
  * Versions  Later versions only add: functions, constants, and fields at the end of the structs
@@ -34,7 +34,7 @@ extern "C" {
 #endif
 
 /* Rises whenever something is added here. */
-#define DROVES_API_VERSION 2
+#define DROVES_API_VERSION 3
 
 DROVES_API uint32_t droves_api_version(void);
 /* Such as "0.1.0". */
@@ -95,6 +95,25 @@ enum {
 };
 DROVES_API droves_status droves_set_option(droves_sim* sim, droves_option option, uint64_t value);
 
+/* Supplies a file: sets `bytes` and `size`, and returns 1, or returns 0 if there is no such file.
+ * The bytes must last until its next call, or the end of the load. `path` has forward slashes. */
+typedef int32_t (*droves_file_reader)(void* user, const char* path, const void** bytes,
+                                      size_t* size);
+/* From now on, loads and updates take every file from `reader`, on the caller's thread, and none
+ * from the disk. Built-in scenarios are still found. Null goes back to the disk. */
+DROVES_API droves_status droves_set_file_reader(droves_sim* sim, droves_file_reader reader,
+                                                void* user);
+
+/* Calls `job(context, i)` once for each `i` below `count`, and returns when all are done. They may
+ * run in any order, on any threads or on one. It is called on the thread that steps. */
+typedef void (*droves_job_runner)(void* user, void (*job)(void* context, uint32_t index),
+                                  void* context, uint32_t count);
+/* From the next load, restore or update, the cpu back end splits its work into `jobs` jobs for the
+ * game's job system, and starts no pool of its own. `jobs` is DROVES_OPTION_THREADS. Null goes back
+ * to a pool of that many threads. */
+DROVES_API droves_status droves_set_job_system(droves_sim* sim, droves_job_runner runner,
+                                               void* user, uint32_t jobs);
+
 /* A label is its place in its list. A link is its agent's id, or -1 for nobody. */
 typedef struct droves_value {
   const char* name;
@@ -114,6 +133,20 @@ DROVES_API droves_status droves_load_text(droves_sim* sim, const char* text, siz
 /* A snapshot, as `droves run --save` writes. It holds the scenario too. */
 DROVES_API droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size);
 DROVES_API droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size);
+
+/* Carries the world over to another version of its scenario: after a restore, to patch an old save,
+ * or at any time, as a hot reload. Params that were set stay so, unless they are among `params`.
+ * `report` may be null, or gets a line for each thing that was dropped or started afresh. If the
+ * scenario and its params are as they were, nothing happens. Otherwise events that have not been
+ * taken are dropped. It is no input: peers in lockstep must each make it, on the same tick. */
+DROVES_API droves_status droves_update(droves_sim* sim, const char* path_or_name,
+                                       const droves_value* params, size_t param_count,
+                                       const char** report);
+/* The same from the bytes of a scenario file, as with `droves_load_text`. */
+DROVES_API droves_status droves_update_text(droves_sim* sim, const char* text, size_t size,
+                                            const char* file, const droves_value* params,
+                                            size_t param_count, const char** report);
+
 /* Snapshots and recordings from another revision of the rules are accepted with a warning, and run
  * under this library's. Sets `revision` to that other one, or to 0 if the last load or restore and
  * the recordings played since had none. Unless it is 0, the sender's hash may rightly differ. */
@@ -126,12 +159,13 @@ DROVES_API droves_status droves_step(droves_sim* sim, uint32_t ticks);
 /* A day that is under way counts as the first. */
 DROVES_API droves_status droves_step_days(droves_sim* sim, uint32_t days);
 
-/* Steps on a worker thread, and returns at once. Until `droves_wait` or `droves_stop`, calls other
- * than those, `droves_poll`, `droves_error` and `droves_destroy` give DROVES_BUSY. */
+/* Steps on a worker thread, and returns at once. Until `droves_wait` or `droves_stop`, inputs are
+ * queued, and kept frames and the scenario's names can be read. Other calls give DROVES_BUSY. */
 DROVES_API droves_status droves_step_async(droves_sim* sim, uint32_t ticks);
 /* Sets `done` to 1 if `droves_wait` would not block, else to 0. */
 DROVES_API droves_status droves_poll(droves_sim* sim, int32_t* done);
-/* Returns what `droves_step` would have, or DROVES_OK if no step was under way. */
+/* Then applies the queued inputs. Returns what `droves_step` would have, or else the error of the
+ * first input that was refused. It is DROVES_OK if no step was under way. */
 DROVES_API droves_status droves_wait(droves_sim* sim);
 /* The same, but no further tick is begun. */
 DROVES_API droves_status droves_stop(droves_sim* sim);
@@ -214,7 +248,8 @@ DROVES_API droves_status droves_count(droves_sim* sim, const char* kind, size_t*
  *   UINT32   age, generation; action (running, or the last one chosen: its place in
  *            DROVES_LIST_ACTIONS plus 1, or 0); action.status (0 idle, 1 on its way,
  *            2 performing); dna.0, dna.1, ... (sixteen letters of two bits, the first lowest)
- *   UINT64   id; each link (its agent's id, or DROVES_NOBODY), or "LINK.KIND" if it is to a trait
+ *   UINT64   id; each link (its agent's id, or DROVES_NOBODY), or "LINK.KIND" if it is to a trait;
+ *            in the same way each sense, and `target`, that the kind's `expose` lists
  * A FLOAT32 column can also be read as FLOAT64, which keeps every digit of a large number. */
 typedef int32_t droves_type;
 enum { DROVES_FLOAT32 = 1, DROVES_UINT32 = 2, DROVES_UINT64 = 3, DROVES_FLOAT64 = 4 };
@@ -248,6 +283,17 @@ DROVES_API droves_status droves_read_device(droves_sim* sim, const char* kind,
                                             const char* const* names, size_t column_count,
                                             const void** pointers, size_t* rows);
 
+/* From now on, every step ends by keeping a frame of this kind, for drawing: id, x, y, heading and
+ * these columns. A restore or an update keeps the choice, and a load ends it. */
+DROVES_API droves_status droves_keep_frame(droves_sim* sim, const char* kind,
+                                           const char* const* names, size_t count);
+/* As `droves_read` by id, but from the frame of the last step that has been waited for, so it works
+ * while the next is under way. x, y and heading are interpolated: a `blend` of 0 gives those of the
+ * frame before, and 1 this one's own. FLOAT64 is refused. */
+DROVES_API droves_status droves_read_frame(droves_sim* sim, const char* kind,
+                                           const droves_column* columns, size_t column_count,
+                                           float blend, size_t capacity, size_t* rows);
+
 /* One column of one agent, as in `droves_value`. */
 DROVES_API droves_status droves_get(droves_sim* sim, const char* kind, uint64_t id,
                                     const char* name, double* value);
@@ -271,7 +317,12 @@ DROVES_API droves_status droves_explain(droves_sim* sim, const char* kind, uint6
 /* ---- Inputs ---------------------------------------------------------------------------------- *
  * Each takes effect between two ticks, in the order given: reads see it at once, and the next tick
  * starts from it. Values are held to their `min` and `max`, as a statement's are. The sums of
- * `from` links follow at the next commit. */
+ * `from` links follow at the next commit.
+ *
+ * While `droves_step_async` is under way, an input is queued, and takes effect after that step's
+ * last tick, however long it takes. What it asks of an agent that has died by then is skipped. A
+ * spawn that wants its `id`, or a slide its `end`, first waits for the step, as `droves_wait` does.
+ */
 
 DROVES_API droves_status droves_set_param(droves_sim* sim, const char* name, double value);
 /* Checked together. */
@@ -285,12 +336,25 @@ DROVES_API droves_status droves_reseed(droves_sim* sim, uint64_t seed);
 /* An agent's var, x, y or heading, or a link that is neither limited nor mutual. */
 DROVES_API droves_status droves_set(droves_sim* sim, const char* kind, uint64_t id,
                                     const char* name, double value);
+/* The same for many agents, all or none. Each column has a value for each id, in any of the types.
+ * They are set in the order given, but x and y together and last. */
+DROVES_API droves_status droves_set_many(droves_sim* sim, const char* kind, const uint64_t* ids,
+                                         size_t count, const droves_column* columns,
+                                         size_t column_count);
 /* Puts an agent there: inside the world, and off ground that is blocked to it. */
 DROVES_API droves_status droves_move(droves_sim* sim, const char* kind, uint64_t id, float x,
                                      float y);
 /* It takes up the action at the next tick's Decide, if the action is available then. */
 DROVES_API droves_status droves_order(droves_sim* sim, const char* kind, uint64_t id,
                                       const char* action);
+/* The same, for an action whose `target` is a plain link, which it first points at this agent. */
+DROVES_API droves_status droves_order_at(droves_sim* sim, const char* kind, uint64_t id,
+                                         const char* action, const char* target_kind,
+                                         uint64_t target_id);
+/* Ends an `external` action on the next tick: it finishes, or fails if `has_finished` is 0. Nothing
+ * happens unless the agent is still performing that action. */
+DROVES_API droves_status droves_end_action(droves_sim* sim, const char* kind, uint64_t id,
+                                           const char* action, int32_t has_finished);
 /* Adds a newborn. `values` are what `droves_set` takes, and genes; the rest have their start
  * values. `dna` is letters of ACGT. It and `id` may be null. */
 DROVES_API droves_status droves_spawn(droves_sim* sim, const char* kind, const droves_value* values,
@@ -349,7 +413,7 @@ enum {
   DROVES_DIED = 2, /* Its running action has no DROVES_ACTION_ENDED. */
   DROVES_ACTION_BEGAN = 4,
   DROVES_ACTION_ENDED = 8,
-  DROVES_EMITTED = 16 /* By the scenario's `emit`. See `droves_emissions`. */
+  DROVES_EMITTED = 16 /* By the scenario's `emit`, or as an external action first performs. */
 };
 /* In place of a kind's index: the world, or nobody. */
 #define DROVES_NO_KIND UINT32_MAX
@@ -380,28 +444,27 @@ typedef struct droves_event {
   const char* name; /* The cause of a death, the action, or the emitted name. Empty for a birth. */
 } droves_event;
 
-/* The rest of a DROVES_EMITTED event. */
-typedef struct droves_emission {
-  uint64_t event;    /* The index of its event. */
+/* The rest of an event. The other agent is the killer of one who died, the target of an action that
+ * began or finished, or whoever was given to `emit`. */
+typedef struct droves_event_detail {
   uint64_t other_id; /* DROVES_NOBODY if there is no other agent. */
   float other_x;
   float other_y;
-  float value;
+  float value;               /* As given to `emit`, or 0. */
   uint32_t other_kind_index; /* In DROVES_LIST_KINDS, or DROVES_NO_KIND if there is none. */
-} droves_emission;
+} droves_event_detail;
 
 /* From now on, keeps these types of event, joined by `|`, for one kind or, if `kind` is null, for
  * all and the world. "world" is for the world alone. It costs as much as a few ticks. A restore
- * keeps the choice, and a load ends it. */
+ * or an update keeps the choice, and a load ends it. */
 DROVES_API droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types);
 /* Those kept since the last call, oldest first. One tick's come by kind and id, and then come the
  * world's. */
 DROVES_API droves_status droves_take_events(droves_sim* sim, const droves_event** events,
                                             size_t* count);
-/* One for each DROVES_EMITTED event that the last `droves_take_events` gave, in the same order.
- * They last as long as those events. */
-DROVES_API droves_status droves_emissions(droves_sim* sim, const droves_emission** emissions,
-                                          size_t* count);
+/* One for each event that the last `droves_take_events` gave. They last as long as those. */
+DROVES_API droves_status droves_event_details(droves_sim* sim, const droves_event_detail** details,
+                                              size_t* count);
 
 #ifdef __cplusplus
 }

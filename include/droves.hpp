@@ -34,6 +34,15 @@ struct Into {
   std::vector<Value>& values;
 };
 
+/// The same for `Sim::set_many`, with a vector to take the values from.
+template <class Value>
+struct From {
+  From(const char* column, const std::vector<Value>& from) : name(column), values(from) {}
+
+  const char* name;
+  const std::vector<Value>& values;
+};
+
 class Sim {
  public:
   using Values = std::vector<droves_value>;
@@ -53,6 +62,12 @@ class Sim {
   droves_sim* handle() const noexcept { return sim_.get(); }
 
   void set_option(droves_option option, uint64_t value) { call(droves_set_option, option, value); }
+  void set_file_reader(droves_file_reader reader, void* user) {
+    call(droves_set_file_reader, reader, user);
+  }
+  void set_job_system(droves_job_runner runner, void* user, uint32_t jobs) {
+    call(droves_set_job_system, runner, user, jobs);
+  }
   void load(const char* path_or_name, uint64_t seed = 1, const Values& params = {}) {
     call(droves_load, path_or_name, seed, params.data(), params.size());
   }
@@ -62,6 +77,15 @@ class Sim {
   }
   std::string save() { return bytes(droves_save); }
   void restore(std::string_view saved) { call(droves_restore, saved.data(), saved.size()); }
+  /// These two return what was dropped or started afresh, a line for each.
+  std::string update(const char* path_or_name, const Values& params = {}) {
+    return result<const char*>(droves_update, path_or_name, params.data(), params.size());
+  }
+  std::string update_text(std::string_view text, const Values& params = {},
+                          const char* file = nullptr) {
+    return result<const char*>(droves_update_text, text.data(), text.size(), file, params.data(),
+                               params.size());
+  }
   uint32_t other_revision() { return result<uint32_t>(droves_other_revision); }
 
   void step(uint32_t ticks = 1) { call(droves_step, ticks); }
@@ -98,6 +122,17 @@ class Sim {
     const droves_column columns[] = {{into.name, into.values.data(), type_of<Value>()}...};
     return result<size_t>(droves_read, kind, columns, sizeof...(into), order, rows);
   }
+  void keep_frame(const char* kind, const std::vector<const char*>& names = {}) {
+    call(droves_keep_frame, kind, names.data(), names.size());
+  }
+  /// Resizes each vector, as `read` does.
+  template <class... Value>
+  size_t read_frame(const char* kind, float blend, Into<Value>... into) {
+    const auto rows = result<size_t>(droves_read_frame, kind, nullptr, 0, blend, SIZE_MAX);
+    (into.values.resize(rows), ...);
+    const droves_column columns[] = {{into.name, into.values.data(), type_of<Value>()}...};
+    return result<size_t>(droves_read_frame, kind, columns, sizeof...(into), blend, rows);
+  }
   double get(const char* kind, uint64_t id, const char* name) {
     return result<double>(droves_get, kind, id, name);
   }
@@ -121,9 +156,25 @@ class Sim {
   void set(const char* kind, uint64_t id, const char* name, double value) {
     call(droves_set, kind, id, name, value);
   }
+  /// Each vector has a value for each id.
+  template <class... Value>
+  void set_many(const char* kind, const Ids& ids, From<Value>... from) {
+    if (((from.values.size() != ids.size()) || ...))
+      throw Error(DROVES_BAD_ARGUMENT, "there must be a value of each column for each agent");
+    const droves_column columns[] = {
+        {from.name, const_cast<Value*>(from.values.data()), type_of<Value>()}...};
+    call(droves_set_many, kind, ids.data(), ids.size(), columns, sizeof...(from));
+  }
   void move(const char* kind, uint64_t id, float x, float y) { call(droves_move, kind, id, x, y); }
   void order(const char* kind, uint64_t id, const char* action) {
     call(droves_order, kind, id, action);
+  }
+  void order_at(const char* kind, uint64_t id, const char* action, const char* target_kind,
+                uint64_t target_id) {
+    call(droves_order_at, kind, id, action, target_kind, target_id);
+  }
+  void end_action(const char* kind, uint64_t id, const char* action, bool has_finished = true) {
+    call(droves_end_action, kind, id, action, has_finished ? 1 : 0);
   }
   uint64_t spawn(const char* kind, const Values& values = {}, const char* dna = nullptr) {
     return result<uint64_t>(droves_spawn, kind, values.data(), values.size(), dna);
@@ -159,7 +210,9 @@ class Sim {
 
   void watch(const char* kind, uint32_t types) { call(droves_watch, kind, types); }
   std::vector<droves_event> take_events() { return array<droves_event>(droves_take_events); }
-  std::vector<droves_emission> emissions() { return array<droves_emission>(droves_emissions); }
+  std::vector<droves_event_detail> event_details() {
+    return array<droves_event_detail>(droves_event_details);
+  }
 
  private:
   template <class Value>

@@ -14,7 +14,8 @@ namespace droves {
 inline constexpr KindId kNoKind = UINT32_MAX;
 
 struct AgentEvent {
-  enum class Type : uint8_t { Born, Died, Began, Ended, Emitted };
+  /// `Killed` is the killer's event. Its victim's is `Died`.
+  enum class Type : uint8_t { Born, Died, Began, Ended, Emitted, Killed };
 
   uint64_t id = 0;
   uint32_t tick = 0;
@@ -25,7 +26,7 @@ struct AgentEvent {
   Type type = Type::Born;
   ActionCounter counter = ActionCounter::Chosen;  ///< How an action ended.
 
-  // Of an emitted event. The other agent's position is as the phase began.
+  // See `names_other`. The other agent's position is as the phase began.
   uint64_t other_id = 0;
   KindId other_kind = kNoKind;
   float other_x = 0;
@@ -64,6 +65,13 @@ constexpr std::optional<AgentEvent::Type> event_type_of(ActionCounter counter) {
   const bool ends = counter == ActionCounter::Finished || counter == ActionCounter::Interrupted ||
                     counter >= ActionCounter::NoTarget;
   return ends ? std::optional(AgentEvent::Type::Ended) : std::nullopt;
+}
+
+/// Whether such an event can have another agent: the target of an action that begins or finishes,
+/// a victim, or whoever was given to `emit`.
+constexpr bool names_other(AgentEvent::Type type, ActionCounter counter) {
+  if (type == AgentEvent::Type::Ended) return counter == ActionCounter::Finished;
+  return type != AgentEvent::Type::Born && type != AgentEvent::Type::Died;
 }
 
 /// Which events are watched.

@@ -54,6 +54,14 @@ struct Statistics {
   uint64_t allocations = 0;
 };
 
+/// A game's own threads. `run` calls `job(context, i)` for each `i` below `count`, in any order and
+/// on any threads, and returns when all are done.
+struct JobSystem {
+  void (*run)(void* user, void (*job)(void*, uint32_t), void* context, uint32_t count) = nullptr;
+  void* user = nullptr;
+  bool operator==(const JobSystem&) const = default;
+};
+
 struct EngineOptions {
   int threads = 1;
   /// Bytes of this machine's memory that the engine, with one `WorldState` beside it, may use.
@@ -64,6 +72,7 @@ struct EngineOptions {
   std::optional<ActivityOptions> activity_counts = {};
   /// The GPU's ordinal. If it is empty, the engine takes the calling thread's current device.
   std::optional<int> card = {};
+  JobSystem jobs = {};  ///< If it is set, `threads` counts its jobs, and no thread is started.
 };
 
 /// Some values of one kind's agents, by ascending id.

@@ -10,22 +10,25 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <map>
-#include <memory>
-#include <span>
 #include "model/errors.h"
 #include "model/expr.h"
 #include "model/facts.h"
+#include "model/look.h"
 
 namespace droves {
 
 using KindId = uint32_t;
 using SiteId = uint32_t;
+/// What earlier versions of the scenario called a thing. Only an update reads these.
+using FormerNames = std::vector<std::string>;
 
 /// A location in the scenario that a run can warn about.
 struct Site {
@@ -69,12 +72,14 @@ struct Param {
   bool shapes_state = false;  ///< A DNA length, a grid or the terrain reads it, so another value
                               ///< needs another model.
   NumberType type = {};
+  FormerNames was = {};
 };
 
 /// An enumeration. A label's value is its index in the list.
 struct LabelList {
   std::string name;
   std::vector<std::string> labels;
+  std::map<std::string, FormerNames> was = {};  ///< By label.
 };
 using ListId = std::optional<uint32_t>;  ///< Empty for a plain number.
 
@@ -118,6 +123,9 @@ struct Slot {
   std::optional<Need> need = {};
   std::optional<uint32_t> bag = {};  ///< Into its kind's bags.
   NumberType type = {};
+  FormerNames was = {};
+  /// In place of `start`, for those who are alive when an update adds the slot.
+  std::optional<Formula> updated = {};
 };
 
 /// An inventory: consecutive vars that share a number of slots. Their `max`es allow for that.
@@ -146,7 +154,9 @@ struct Link {
   std::array<int32_t, 2> step = {};
   uint32_t part = 0;
   uint32_t parts = 1;
-  bool is_hidden = false;  ///< The loader added it, to keep the target for an action's `undo`.
+  bool is_hidden = false;  ///< The loader added it, for an action's `undo` or a kind's `expose`.
+  std::string exposed_as = {};  ///< The name of the column in which a game reads a hidden one.
+  FormerNames was = {};         ///< Of its `declared_name`.
 
   bool is_stored() const { return type != Type::Cell; }
   /// As the scenario writes it.
@@ -231,6 +241,7 @@ struct Statement {
   std::vector<Argument> arguments = {};
   std::vector<LinkArgument> links = {};
   std::vector<Statement> body = {};
+  std::vector<Subject> others = {};  ///< One for each kind that the other agent can be.
 
   uint32_t slot_at(uint32_t nth) const { return index + nth * stride; }
   bool may_write(uint32_t slot) const {
@@ -238,7 +249,6 @@ struct Statement {
   }
   /// Whether the two, which write to one owner, can pick the same var.
   bool overlaps(const Statement& other) const;
-  std::vector<Subject> others = {};  ///< One for each kind that the other agent can be.
 };
 using Statements = std::vector<Statement>;
 
@@ -336,7 +346,14 @@ struct Action {
   std::vector<Formula> considerations;
   Formula weight;
   Formula bucket;
+  Statements on_turn;        ///< The loader's own, for each turn on which it runs, in reach or not.
+  bool is_external = false;  ///< It performs until a game sets its kind's `kExternalResult`.
+  FormerNames was;
 };
+
+/// The var that the loader adds to a kind with an external action, and its values.
+inline constexpr std::string_view kExternalResult = "external_result";
+enum class ExternalResult : uint8_t { Pending, Finished, Failed };
 
 /// A node of a behaviour tree. A node that the file uses several times is repeated for each use.
 struct TreeNode {
@@ -432,26 +449,6 @@ struct Roster {
   std::map<uint32_t, std::vector<uint32_t>> links;
 };
 
-/// An icon or an image. With neither, the look's shape is drawn.
-struct Sprite {
-  std::string emoji = {};                       ///< As UTF-8.
-  std::shared_ptr<const std::string> png = {};  ///< The file's bytes.
-};
-
-struct Look {
-  enum class Shape : uint8_t { Disc, Square, Triangle, Diamond };
-  /// Which way the sprites point as they were drawn.
-  enum class Facing : uint8_t { Front, Left, Right, Up };
-
-  Shape shape = Shape::Disc;
-  ExprId size = kNoExpr;
-  std::array<ExprId, 3> color = {kNoExpr, kNoExpr, kNoExpr};  ///< 0..255.
-  std::vector<Sprite> sprites = {};
-  ExprId frame = kNoExpr;  ///< Picks among the sprites, if there are several.
-  Facing facing = Facing::Front;
-  bool tints = false;  ///< The sprites take the colour.
-};
-
 /// The navigation tables of a kind that walks on a map with walls or a pace.
 struct Navigation {
   TableChoice ground;  ///< Where its centre may stand.
@@ -494,6 +491,7 @@ struct Kind {
   bool reads_moved = false;  ///< Some expression reads the `moved` of this kind.
   bool conceives = false;
   bool steers = false;  ///< One of its statements assigns its `heading`, after birth.
+  FormerNames was;
 };
 
 struct World {

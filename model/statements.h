@@ -19,7 +19,8 @@ template <class Visit>
 void for_each_statement(const Kind& kind, const Visit& visit) {
   for (const Rule& rule : kind.rules) for_each_statement(rule.body, visit);
   for (const Action& action : kind.actions) {
-    for (const Statements* list : {&action.begin, &action.during, &action.finish, &action.undo}) {
+    for (const Statements* list :
+         {&action.on_turn, &action.begin, &action.during, &action.finish, &action.undo}) {
       for_each_statement(*list, visit);
     }
   }

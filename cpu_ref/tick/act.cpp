@@ -166,6 +166,7 @@ void act(World& world) {
   undo_actions(world, Undoing::GivenUp);
   std::vector<Performer> performers;
   each_running_action(world, [&](const Scope& keys, const Action& action) {
+    run_statements(keys, action.on_turn);
     if (is_in_reach(keys, action)) {
       performers.push_back({keys, action});
     } else {

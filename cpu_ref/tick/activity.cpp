@@ -27,6 +27,14 @@ AgentEvent* report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0
                                                      position.y, which, type, counter});
 }
 
+void name_other(AgentEvent& event, KindId kind, const Agent* other) {
+  if (other == nullptr) return;
+  event.other_kind = kind;
+  event.other_id = other->id;
+  event.other_x = other->position().x;
+  event.other_y = other->position().y;
+}
+
 /// The counters of ticks count all those since the agent's last turn.
 uint32_t amount_of(const Scope& scope, ActionCounter counter) {
   const uint32_t ticks = scope.self->skipped + 1;
@@ -61,8 +69,18 @@ void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> a
                              counter);
       },
       amount_of(scope, counter));
-  if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
-    report(scope, *type, scope.self->current.action.value(), counter);
+  const std::optional<AgentEvent::Type> type = event_type_of(counter);
+  if (!type) return;
+  AgentEvent* event = report(scope, *type, scope.self->current.action.value(), counter);
+  if (event == nullptr || !names_other(*type, counter)) return;
+  if (!scope.own_kind().actions[event->which].target) return;
+  if (const std::optional<Scope> keys = scope.for_action(event->which))
+    name_other(*event, keys->target_kind, keys->target);
+}
+
+void record_kill(const Scope& keys, uint32_t cause) {
+  if (AgentEvent* event = report(keys, AgentEvent::Type::Killed, cause))
+    name_other(*event, keys.target_kind, keys.target);
 }
 
 void record_decision(const Scope& scope, std::optional<uint32_t> earlier) {
@@ -116,12 +134,8 @@ void record_emit(const Scope& scope, const Statement& statement) {
   if (event == nullptr) return;
   event->value = maths::storable(scope.value(statement.value.expr));
   for (const Subject subject : statement.others) {
-    const Agent* other = scope.agent(subject);
-    if (other == nullptr) continue;
-    event->other_kind = kind_of(scope.world.model, scope.kind, scope.other_kind, subject);
-    event->other_id = other->id;
-    event->other_x = other->position().x;
-    event->other_y = other->position().y;
+    if (const Agent* other = scope.agent(subject))
+      name_other(*event, kind_of(scope.world.model, scope.kind, scope.other_kind, subject), other);
   }
 }
 

@@ -136,6 +136,7 @@ void walk_further(const Scope& scope, const pathfinding::MoveRequest& request);
 void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action = {});
 /// Counts the result of Decide, given the action that was running before it.
 void record_decision(const Scope& scope, std::optional<uint32_t> earlier);
+void record_kill(const Scope& keys, uint32_t cause);
 void record_death(const Scope& scope);
 void record_birth(const Scope& scope, const Birth& birth = {});
 void record_emit(const Scope& scope, const Statement& statement);

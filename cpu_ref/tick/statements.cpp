@@ -181,6 +181,7 @@ void run_statement(const Scope& scope, const Statement& statement) {
     case Statement::Type::Die: mark_dead(*scope.self, statement.index); break;
     case Statement::Type::Kill:
       mark_dead(*scope.world.find(scope.target_kind, scope.target->id), statement.index);
+      record_kill(scope, statement.index);
       break;
     case Statement::Type::Conceive: conceive(scope, scope.linked_agent(statement.to)); break;
     case Statement::Type::Breed: breed(scope, statement); break;

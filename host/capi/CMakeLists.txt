@@ -12,6 +12,12 @@ add_library(droves_capi STATIC)
 target_link_libraries(droves_capi PUBLIC droves_capi_objects)
 target_compile_definitions(droves_capi INTERFACE DROVES_STATIC)
 
+if(EMSCRIPTEN)
+  # It has no shared libraries.
+  add_library(droves::droves ALIAS droves_capi)
+  return()
+endif()
+
 add_library(libdroves SHARED)
 add_library(droves::droves ALIAS libdroves)
 target_link_libraries(libdroves PRIVATE droves_capi_objects)
@@ -22,7 +28,9 @@ set_target_properties(libdroves PROPERTIES OUTPUT_NAME droves EXPORT_NAME droves
   PDB_NAME libdroves LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(WIN32)
   set_target_properties(libdroves PROPERTIES PREFIX "")
-elseif(NOT APPLE)
+elseif(APPLE)
+  target_link_options(libdroves PRIVATE LINKER:-exported_symbol,_droves_*)
+else()
   # The standard library's templates would be exported too, and could be confused with the game's.
   target_link_options(libdroves PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)

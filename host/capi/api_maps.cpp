@@ -64,20 +64,25 @@ droves_status droves_get_blocked(droves_sim* sim, const char* kind, uint64_t id,
 }
 
 droves_status droves_set_blocked(droves_sim* sim, float x, float y, int32_t blocked) {
-  return with_game(sim, [&](Loaded& loaded) {
-    const Command input = wall_input(loaded.game.model(), loaded.game.simulation().setup(),
-                                     finite_point(x, y), blocked != 0);
-    loaded.game.apply({&input, 1});
+  return with_input(sim, [&](const Game& /*game*/) {
+    return [blocked, at = finite_point(x, y)](Loaded& loaded, Timing) {
+      const Command input =
+          wall_input(loaded.game.model(), loaded.game.simulation().setup(), at, blocked != 0);
+      loaded.game.apply({&input, 1});
+    };
   });
 }
 
 droves_status droves_slide(droves_sim* sim, const char* kind, uint64_t id, float by_x, float by_y,
                            droves_point* end) {
-  return with_game(sim, [&](Loaded& loaded) {
-    const auto [x, y] =
-        view_for(loaded.game, non_null(kind, "kind"), id).slide(finite_point(by_x, by_y, "by_"));
-    const Command input = MoveAgent{kind, id, x, y};
-    loaded.game.apply({&input, 1});
-    if (end != nullptr) *end = {x, y};
-  });
+  const auto prepare = [&](const Game& game) {
+    return [id, end, of = kind_in(game, kind), by = finite_point(by_x, by_y, "by_")](Loaded& loaded,
+                                                                                     Timing) {
+      const auto [x, y] = MapView(loaded.game.simulation(), of, id).slide(by);
+      const Command input = MoveAgent{loaded.game.model().kinds[of].name, id, x, y};
+      loaded.game.apply({&input, 1});
+      if (end != nullptr) *end = {x, y};
+    };
+  };
+  return with_input(sim, prepare, end != nullptr);
 }

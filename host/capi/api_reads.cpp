@@ -50,6 +50,17 @@ const char* type_text(droves_type type) {
   return type == DROVES_UINT32 ? "DROVES_UINT32" : "DROVES_UINT64";
 }
 
+void require_type(const Column& column, droves_type asked) {
+  if (asked != column.type)
+    refuse(fmt::format("the type of '{}' is {}", column.name, type_text(column.type)));
+}
+
+void require_capacity(const char* kind, size_t rows, size_t capacity) {
+  if (rows <= capacity) return;
+  throw CallError(DROVES_TOO_SMALL, fmt::format("there are {} of '{}', and the arrays hold {}",
+                                                rows, kind, capacity));
+}
+
 bool is_alive(Game& game, KindId kind, uint64_t id) {
   return game.simulation().engine().is_alive(0, kind, id);
 }
@@ -58,14 +69,14 @@ bool is_alive(Game& game, KindId kind, uint64_t id) {
 
 droves_status droves_names(droves_sim* sim, droves_list list, const char* kind,
                            const char* const** names, size_t* count) {
-  return with_game(sim, [&](Loaded& loaded) {
+  return with_scenario(sim, [&](const Loaded& loaded) {
     Result(names, "names", count).set(list_in(loaded.game, list, kind));
   });
 }
 
 droves_status droves_labels(droves_sim* sim, const char* kind, const char* name,
                             const char* const** labels, size_t* count) {
-  return with_game(sim, [&](Loaded& loaded) {
+  return with_scenario(sim, [&](const Loaded& loaded) {
     const Model& model = loaded.game.model();
     const ListId list = kind != nullptr
                             ? column_in(loaded.game, kind, name).list
@@ -76,7 +87,7 @@ droves_status droves_labels(droves_sim* sim, const char* kind, const char* name,
 
 droves_status droves_shape(droves_sim* sim, const char* kind, int32_t* shape) {
   static_assert(static_cast<int>(Look::Shape::Diamond) == DROVES_SHAPE_DIAMOND);
-  return with_game(sim, [&](Loaded& loaded) {
+  return with_scenario(sim, [&](const Loaded& loaded) {
     const Look& look = loaded.game.model().kinds[kind_in(loaded.game, kind)].look;
     *non_null(shape, "shape") = static_cast<int32_t>(look.shape);
   });
@@ -172,7 +183,7 @@ droves_status droves_count(droves_sim* sim, const char* kind, size_t* count) {
 
 droves_status droves_column_type(droves_sim* sim, const char* kind, const char* name,
                                  droves_type* type) {
-  return with_game(sim, [&](Loaded& loaded) {
+  return with_scenario(sim, [&](const Loaded& loaded) {
     *non_null(type, "type") = column_in(loaded.game, kind, name).type;
   });
 }
@@ -187,15 +198,11 @@ droves_status droves_read(droves_sim* sim, const char* kind, const droves_column
     for (const droves_column& asked : non_null(columns, column_count, "columns")) {
       const Column& column = loaded.game.names().column(id, non_null(asked.name, "name"));
       const bool widens = asked.type == DROVES_FLOAT64 && column.type == DROVES_FLOAT32;
-      if (asked.type != column.type && !widens)
-        refuse(fmt::format("the type of '{}' is {}", column.name, type_text(column.type)));
+      if (!widens) require_type(column, asked.type);
       requests.push_back({&column, capacity != 0 ? non_null(asked.data, "data") : nullptr, widens});
     }
     *non_null(rows, "rows") = loaded.game.simulation().engine().count(0, id);
-    if (*rows > capacity) {
-      throw CallError(DROVES_TOO_SMALL, fmt::format("there are {} of '{}', and the arrays hold {}",
-                                                    *rows, kind, capacity));
-    }
+    require_capacity(kind, *rows, capacity);
     loaded.query.read(id, requests, order == DROVES_BY_ID);
   });
 }
@@ -218,6 +225,39 @@ droves_status droves_read_device(droves_sim* sim, const char* kind, const char* 
       refuse("only the cuda back end has device pointers");
     std::ranges::copy(engine.locate(id, readings).value(), to.begin());
     *rows = engine.count(0, id);
+  });
+}
+
+droves_status droves_keep_frame(droves_sim* sim, const char* kind, const char* const* names,
+                                size_t count) {
+  return with_game(sim, [&](Loaded& loaded) {
+    std::vector<const Column*> columns;
+    for (const char* name : non_null(names, count, "names"))
+      columns.push_back(&column_in(loaded.game, kind, name));
+    loaded.frames.keep(kind_in(loaded.game, kind), columns);
+  });
+}
+
+droves_status droves_read_frame(droves_sim* sim, const char* kind, const droves_column* columns,
+                                size_t column_count, float blend, size_t capacity, size_t* rows) {
+  return with_scenario(sim, [&](const Loaded& loaded) {
+    const KindId id = kind_in(loaded.game, kind);
+    if (finite_number(blend, "blend") < 0 || blend > 1)
+      refuse(fmt::format("'blend' runs from 0 to 1, and cannot be {}", blend));
+    if (!loaded.frames.keeps(id))
+      refuse(fmt::format("no frame of '{}' is kept: call droves_keep_frame first", kind));
+    const std::span all = non_null(columns, column_count, "columns");
+    for (const droves_column& asked : all) {
+      const Column& column = column_in(loaded.game, kind, asked.name);
+      require_type(column, asked.type);
+      if (capacity != 0) non_null(asked.data, "data");
+      if (!loaded.frames.keeps(id, column))
+        refuse(fmt::format("'{}' was not given to droves_keep_frame", column.name));
+    }
+    *non_null(rows, "rows") = loaded.frames.rows(id);
+    require_capacity(kind, *rows, capacity);
+    for (const droves_column& asked : all)
+      loaded.frames.read(id, column_in(loaded.game, kind, asked.name), blend, asked.data);
   });
 }
 

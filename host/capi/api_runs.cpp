@@ -1,11 +1,10 @@
-// The functions of droves.h that create, load, save and step a simulation.
+// The functions of droves.h that create, set up and step a simulation.
 #include <fmt/format.h>
 
 #include <array>
 #include <new>
 
 #include "host/capi/handle.h"
-#include "host/save/envelope.h"
 
 using namespace droves;
 using namespace droves::capi;
@@ -54,36 +53,16 @@ Options with_option(Options options, droves_option option, uint64_t value) {
   return options;
 }
 
-/// By the names of the kinds that both have.
-EventMask carried_over(const Game& from, const Model& to) {
-  EventMask watch = {.world = from.watched().world};
-  for (KindId kind = 0; kind < from.watched().types.size(); ++kind) {
-    const std::optional<KindId> same = index_named(to.kinds, from.model().kinds[kind].name);
-    if (!same) continue;
-    watch.types.resize(to.kinds.size());
-    watch.types[*same] = from.watched().types[kind];
-  }
-  return watch;
-}
-
-/// A game that goes back to its own past keeps its scenario, and so its terrain.
-InitialState restored(const droves_sim& sim, std::string_view bytes, uint64_t memory_budget) {
-  const std::string file = "<snapshot>";
-  Snapshot snapshot = decode_snapshot(bytes, file, memory_budget);
-  const Game* game = sim.loaded ? &sim.loaded->game : nullptr;
-  if (game == nullptr || game->scenario().text != snapshot.scenario ||
-      game->overrides() != loaded_overrides(snapshot.inputs)) {
-    return resumed_state(std::move(snapshot), file);
-  }
-  Scenario known = game->scenario();
-  known.warnings.clear();
-  return resumed_state(std::move(snapshot), file, std::move(known));
+void step_and_capture(droves_sim& sim, Length length) {
+  sim.loaded->game.step(length, sim.stop);
+  sim.loaded->frames.capture();
 }
 
 droves_status step(droves_sim* sim, Length length) {
   return with_game(sim, [&](Loaded& loaded) {
     sim->stop = false;
-    loaded.game.step(length, sim->stop);
+    step_and_capture(*sim, length);
+    loaded.frames.publish();
   });
 }
 
@@ -128,60 +107,12 @@ droves_status droves_set_option(droves_sim* sim, droves_option option, uint64_t 
   });
 }
 
-droves_status droves_load(droves_sim* sim, const char* path_or_name, uint64_t seed,
-                          const droves_value* params, size_t param_count) {
+droves_status droves_set_job_system(droves_sim* sim, droves_job_runner runner, void* user,
+                                    uint32_t jobs) {
   return guarded(sim, Needs::Idle, [&] {
-    const std::string source = non_null(path_or_name, "path_or_name");
-    const uint64_t budget = sim->options.memory_budget();
-    sim->loaded = std::make_unique<Loaded>(
-        open_initial_state(source, is_snapshot_file(source) ? std::nullopt : std::optional(seed),
-                           overrides_of(params, param_count), budget),
-        sim->options, budget);
+    sim->options = with_option(sim->options, DROVES_OPTION_THREADS, jobs);
+    sim->options.jobs = {runner, user};
   });
-}
-
-droves_status droves_load_text(droves_sim* sim, const char* text, size_t size, const char* file,
-                               uint64_t seed, const droves_value* params, size_t param_count) {
-  return guarded(sim, Needs::Idle, [&] {
-    const Overrides overrides = overrides_of(params, param_count);
-    Scenario scenario =
-        parse_scenario(byte_view(text, size, "text"), file != nullptr ? file : "<text>", overrides);
-    sim->loaded = std::make_unique<Loaded>(InitialState{std::move(scenario), {seed, overrides}},
-                                           sim->options, sim->options.memory_budget());
-  });
-}
-
-droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
-  return with_game(sim, [&](Loaded& loaded) {
-    const Result result(bytes, "bytes", size, "size");
-    std::string saved;
-    saved.reserve(loaded.snapshot.size() + loaded.snapshot.size() / 8);
-    encode_snapshot(
-        loaded.game.simulation().snapshot(), [&](std::string_view part) { saved += part; },
-        Compression::Fast);
-    loaded.snapshot = std::move(saved);
-    result.set(loaded.snapshot);
-  });
-}
-
-droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
-  return guarded(sim, Needs::Idle, [&] {
-    // A game keeps its budget, since what is free now leaves out the world that is replaced.
-    const uint64_t budget =
-        sim->loaded ? sim->loaded->game.memory_budget() : sim->options.memory_budget();
-    InitialState initial = restored(*sim, byte_view(bytes, size, "bytes"), budget);
-    // If the rest fails, the game that is loaded comes back from its checkpoint.
-    std::unique_ptr<Engine> used =
-        sim->loaded ? sim->loaded->game.give_up_engine(initial, sim->options) : nullptr;
-    auto next = std::make_unique<Loaded>(std::move(initial), sim->options, budget, std::move(used));
-    if (sim->loaded) next->game.watch(carried_over(sim->loaded->game, next->game.model()));
-    sim->loaded = std::move(next);
-  });
-}
-
-droves_status droves_other_revision(droves_sim* sim, uint32_t* revision) {
-  return with_game(
-      sim, [&](Loaded& loaded) { *non_null(revision, "revision") = loaded.game.other_rules(); });
 }
 
 droves_status droves_step(droves_sim* sim, uint32_t ticks) {
@@ -196,7 +127,7 @@ droves_status droves_step_async(droves_sim* sim, uint32_t ticks) {
   return with_game(sim, [&](Loaded& /*loaded*/) {
     sim->stop = false;
     sim->worker.begin([sim, ticks] {
-      run_for(*sim, [&] { sim->loaded->game.step({ticks, Length::Unit::Ticks}, sim->stop); });
+      run_for(*sim, [&] { step_and_capture(*sim, {ticks, Length::Unit::Ticks}); });
     });
   });
 }
@@ -207,12 +138,12 @@ droves_status droves_poll(droves_sim* sim, int32_t* done) {
 }
 
 droves_status droves_wait(droves_sim* sim) {
-  return guarded(sim, Needs::Nothing, [&] { sim->worker.finish(); });
+  return guarded(sim, Needs::Nothing, [&] { finish_step(*sim); });
 }
 
 droves_status droves_stop(droves_sim* sim) {
   return guarded(sim, Needs::Nothing, [&] {
     sim->stop = true;
-    sim->worker.finish();
+    finish_step(*sim);
   });
 }

@@ -37,12 +37,40 @@ uint32_t outcome_of(ActionCounter counter) {
 }
 
 /// Half, because they are copied as their list grows.
-void require_room_for(const std::vector<droves_event>& events, size_t emissions, uint64_t budget) {
-  if (events.size() * sizeof(droves_event) + emissions * sizeof(droves_emission) <= budget / 2)
-    return;
+void require_room_for(const std::vector<droves_event>& events, uint64_t budget) {
+  if (events.size() * (sizeof(droves_event) + sizeof(droves_event_detail)) <= budget / 2) return;
   throw OutOfMemory(fmt::format(
       "{} events have not been taken, and fill half of the memory limit: take them, and step again",
       events.size()));
+}
+
+/// A death names its killer, so the kills of those who can cause a watched one are watched too.
+EventMask with_kills(const Model& model, EventMask watch) {
+  for (KindId kind = 0; kind < watch.types.size(); ++kind) {
+    for (const Action& action : model.kinds[kind].actions) {
+      for (const Sense& aim : target_senses(model.kinds[kind], action)) {
+        if (kills(action) && watch.wants(aim.of, AgentEvent::Type::Died))
+          watch.types[kind] |= event_bit(AgentEvent::Type::Killed);
+      }
+    }
+  }
+  return watch;
+}
+
+std::pair<KindId, uint64_t> victim_of(const AgentEvent& kill) {
+  return {kill.other_kind, kill.other_id};
+}
+
+/// `kills` are the `Killed` events of the same tick, in the order of their victims.
+droves_event_detail detail_of(const AgentEvent& event, std::span<const AgentEvent> kills) {
+  if (event.type == AgentEvent::Type::Died) {
+    const std::pair victim(event.kind, event.id);
+    const auto kill = std::ranges::lower_bound(kills, victim, {}, victim_of);
+    if (kill != kills.end() && victim_of(*kill) == victim)
+      return {kill->id, kill->x, kill->y, 0, kill->kind};
+  }
+  return {event.other_kind != kNoKind ? event.other_id : DROVES_NOBODY, event.other_x,
+          event.other_y, event.value, event.other_kind};
 }
 
 void append(std::string& text, std::span<const Diagnostic> warnings) {
@@ -72,7 +100,7 @@ std::unique_ptr<Engine> Game::give_up_engine(const InitialState& next,
                                              const Options& options) noexcept {
   if (!rewinder_.is_sound() || next.scenario.model != scenario_.model ||
       options_.backend != Backend::Cpu || options.backend != Backend::Cpu ||
-      options.threads != options_.threads) {
+      options.threads != options_.threads || options.jobs != options_.jobs) {
     return nullptr;
   }
   std::unique_ptr<Engine> engine = rewinder_.simulation().release_engine();
@@ -85,7 +113,8 @@ SimulationOptions Game::simulation_options(uint64_t memory_budget) const {
           .threads = options_.threads,
           .memory_budget = memory_budget,
           .card = card_,
-          .keeps_log = options_.keeps_history};
+          .keeps_log = options_.keeps_history,
+          .jobs = options_.jobs};
 }
 
 Simulation& Game::simulation() {
@@ -99,7 +128,7 @@ void Game::recover() {
   rewinder_.abandon();
   auto again = rewinder_.replay_to(rewinder_.last_tick(), simulation_options(UINT64_MAX));
   again->take_warnings();
-  again->engine().watch(watch_);
+  again->engine().watch(with_kills(model(), watch_));
   again->set_memory_budget(memory_budget_);
   rewinder_.adopt(std::move(again));
 }
@@ -114,7 +143,8 @@ void Game::set_options(const Options& options) {
   }
   memory_budget_ = budget;
   options_ = {options_.backend,       options_.threads,      options.memory_limit,
-              options.records_inputs, options.keeps_history, options.checkpoint_ticks};
+              options.records_inputs, options.keeps_history, options.checkpoint_ticks,
+              options_.jobs};
   if (!rewinder_.is_sound()) return;
   simulation().set_memory_budget(memory_budget_);
   simulation().keep_log(options_.keeps_history);
@@ -124,7 +154,7 @@ void Game::step(Length length, const std::atomic<bool>& stop) {
   const StopCondition end(simulation().clock(), length);
   apply_due_inputs();
   while (!end.reached(rewinder_.clock()) && !stop) {
-    require_room_for(events_, emissions_.size(), memory_budget_);
+    require_room_for(events_, memory_budget_);
     if (tick() - rewinder_.first_tick() >= options_.checkpoint_ticks) rewinder_.forget_past();
     rewinder_.step([this] {
       warnings();
@@ -172,6 +202,11 @@ void Game::play(Recordings recordings) {
   apply_due_inputs();
 }
 
+void Game::take_inputs_of(Game& earlier) {
+  recorded_.swap(earlier.recorded_);
+  to_play_.swap(earlier.to_play_);
+}
+
 void Game::apply_due_inputs() {
   while (!to_play_.empty() && to_play_.front().tick == tick()) {
     const std::vector<Command> group = first_group(to_play_);
@@ -195,7 +230,7 @@ void Game::apply_due_inputs() {
 void Game::watch(const EventMask& wanted) {
   EventMask kept = wanted;
   Engine& engine = simulation().engine();
-  rewinder_.change([&] { engine.watch(wanted); });
+  rewinder_.change([&] { engine.watch(with_kills(model(), wanted)); });
   watch_ = std::move(kept);
 }
 
@@ -208,22 +243,18 @@ void Game::collect_events() {
   if (watch_.types.empty() && !watch_.world) return;
   const std::vector<AgentEvent> all = simulation().take_events();
   make_room(events_, all.size());
-  make_room(emissions_, static_cast<size_t>(
-                            std::ranges::count(all, AgentEvent::Type::Emitted, &AgentEvent::type)));
+  make_room(details_, all.size());
+  const auto is_kill = [](const AgentEvent& event) {
+    return event.type == AgentEvent::Type::Killed;
+  };
+  std::vector<AgentEvent> kills;
+  std::ranges::copy_if(all, std::back_inserter(kills), is_kill);
+  std::ranges::sort(kills, {}, victim_of);
   for (const AgentEvent& event : all) {
-    if (event.type == AgentEvent::Type::Emitted) emissions_.push_back(emission_of(event));
+    if (is_kill(event)) continue;
     events_.push_back(event_of(event));
+    details_.push_back(detail_of(event, kills));
   }
-}
-
-// For the event that is added next.
-droves_emission Game::emission_of(const AgentEvent& event) const {
-  return {.event = events_.size(),
-          .other_id = event.other_kind != kNoKind ? event.other_id : DROVES_NOBODY,
-          .other_x = event.other_x,
-          .other_y = event.other_y,
-          .value = event.value,
-          .other_kind_index = event.other_kind};
 }
 
 droves_event Game::event_of(const AgentEvent& event) const {

@@ -25,6 +25,7 @@ struct Options {
   bool records_inputs = false;
   bool keeps_history = false;
   uint32_t checkpoint_ticks = 1000;
+  JobSystem jobs = {};
 
   uint64_t memory_budget() const { return memory_limit ? *memory_limit : default_memory_budget(); }
 };
@@ -61,13 +62,15 @@ class Game {
   void step(Length length, const std::atomic<bool>& stop);
   void apply(std::span<const Command> inputs) { apply(inputs, options_.records_inputs); }
   void play(Recordings recordings);
+  /// Takes the inputs that another game has recorded, and those that it has yet to play.
+  void take_inputs_of(Game& earlier);
   void watch(const EventMask& wanted);
   const EventMask& watched() const { return watch_; }
 
   // Each holds what has not been taken yet.
   std::vector<LoggedCommand>& recorded() { return recorded_; }
   std::vector<droves_event>& events() { return events_; }
-  std::vector<droves_emission>& emissions() { return emissions_; }
+  std::vector<droves_event_detail>& details() { return details_; }
   std::string& warnings();
 
  private:
@@ -79,7 +82,6 @@ class Game {
   void apply_due_inputs();
   void collect_events();
   droves_event event_of(const AgentEvent& event) const;
-  droves_emission emission_of(const AgentEvent& event) const;
 
   Options options_;
   uint64_t memory_budget_;
@@ -95,7 +97,7 @@ class Game {
   std::deque<LoggedCommand> to_play_;
   std::vector<LoggedCommand> recorded_;
   std::vector<droves_event> events_;
-  std::vector<droves_emission> emissions_;
+  std::vector<droves_event_detail> details_;
   std::string warnings_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <exception>
 #include <new>
 #include <system_error>
 #include <tuple>
@@ -48,6 +49,7 @@ bool drop_game_torn_by_fork(droves_sim& sim) noexcept {
   if (sim.worker.has_job()) return false;
   // It may be halfway through any change, so not even its destructor can run.
   std::ignore = sim.loaded.release();
+  sim.queued.clear();
   return true;
 }
 
@@ -92,10 +94,29 @@ droves_status note_failure(droves_sim& sim, bool may_have_harmed_game) noexcept 
 void require(droves_sim& sim, Needs needs) {
   if (drop_game_torn_by_fork(sim) && needs != Needs::Idle)
     throw CallError(DROVES_NOT_LOADED, "the process forked during a step: load or restore again");
-  if (needs != Needs::Nothing && sim.worker.has_job())
+  if ((needs == Needs::Idle || needs == Needs::Game) && sim.worker.has_job())
     throw CallError(DROVES_BUSY, "a step is under way: call droves_wait first");
-  if (needs == Needs::Game && !sim.loaded)
+  if ((needs == Needs::Scenario || needs == Needs::Game) && !sim.loaded)
     throw CallError(DROVES_NOT_LOADED, "no scenario has been loaded");
+}
+
+void finish_step(droves_sim& sim) {
+  if (!sim.worker.has_job()) return;
+  std::exception_ptr failure;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const NoSuchAgent&) {  // NOLINT(bugprone-empty-catch): it has died during the step.
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+      note_failure(sim, true);
+    }
+  };
+  attempt([&] { sim.worker.finish(); });
+  sim.loaded->frames.publish();
+  for (const Input& input : sim.queued) attempt([&] { input(*sim.loaded, Timing::Late); });
+  sim.queued.clear();
+  if (failure) std::rethrow_exception(failure);
 }
 
 void refuse(const std::string& message) { throw CallError(DROVES_BAD_ARGUMENT, message); }

@@ -3,21 +3,24 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "droves.h"
 #include "host/capi/agent_query.h"
 #include "host/capi/game.h"
+#include "host/capi/kept_frames.h"
 #include "host/capi/worker_thread.h"
 #include "host/terrain/ground.h"
 
 namespace droves::capi {
 
-/// All that a load or a restore replaces.
+/// All that a load, a restore or an update replaces.
 struct Loaded {
   Loaded(InitialState initial, const Options& options, uint64_t memory_budget,
          std::unique_ptr<Engine> used = nullptr)
@@ -25,17 +28,19 @@ struct Loaded {
 
   Game game;
   AgentQuery query{game};
+  KeptFrames frames{game, query};
 
   // The buffers that the caller has been given pointers to.
   std::string snapshot;
   std::string recording;
   std::string explanation;
   std::string warnings;
+  std::string update_report;
   std::vector<double> metrics;
   std::vector<uint64_t> in_circle;
   std::vector<uint64_t> in_box;
   std::vector<droves_event> events;
-  std::vector<droves_emission> emissions;
+  std::vector<droves_event_detail> details;
   std::shared_ptr<const Terrain> terrain;
   std::vector<droves_point> path;
   std::vector<uint8_t> blocked;
@@ -43,11 +48,18 @@ struct Loaded {
   std::vector<uint32_t> search_pool;
 };
 
+/// One that was queued is late, and may find that its agents have died.
+enum class Timing : uint8_t { AtOnce, Late };
+using Input = std::function<void(Loaded&, Timing)>;
+
 }  // namespace droves::capi
 
 struct droves_sim {
   droves::capi::Options options;
   std::unique_ptr<droves::capi::Loaded> loaded;
+  std::vector<droves::capi::Input> queued;  ///< While a step is under way.
+  droves_file_reader file_reader = nullptr;
+  void* file_reader_user = nullptr;
   droves::GroundCache ground_cache;
   const char* error = "";
   std::string error_text;
@@ -67,8 +79,9 @@ class CallError : public std::runtime_error {
 };
 
 /// What a call needs of its handle. One that needs only `Idle` builds its result separately, so
-/// that its failure cannot harm a game that is loaded.
-enum class Needs : uint8_t { Nothing, Idle, Game };
+/// that its failure cannot harm a game that is loaded. `Scenario` is a game that may be stepping,
+/// of which only the model, the names and the kept frames may be read.
+enum class Needs : uint8_t { Nothing, Idle, Scenario, Game };
 
 /// Keeps other threads out of a handle for the length of one call.
 class CallGuard {
@@ -119,6 +132,30 @@ droves_status guarded(droves_sim* sim, Needs needs, const Work& work) noexcept {
 template <class Work>
 droves_status with_game(droves_sim* sim, const Work& work) noexcept {
   return guarded(sim, Needs::Game, [&] { work(*sim->loaded); });
+}
+
+/// For a call that works during a step.
+template <class Work>
+droves_status with_scenario(droves_sim* sim, const Work& work) noexcept {
+  return guarded(sim, Needs::Scenario, [&] { work(std::as_const(*sim->loaded)); });
+}
+
+/// Waits for any step that is under way, and applies the inputs that were queued meanwhile. Throws
+/// the first error, once all have been tried.
+void finish_step(droves_sim& sim);
+
+/// `prepare` checks what it can from the game's model and names, and returns an `Input` that holds
+/// its own copy of the arguments. That is applied now, or queued if a step is under way. A call
+/// that `needs_answer` finishes the step instead.
+template <class Prepare>
+droves_status with_input(droves_sim* sim, const Prepare& prepare,
+                         bool needs_answer = false) noexcept {
+  return guarded(sim, Needs::Scenario, [&] {
+    auto input = prepare(std::as_const(sim->loaded->game));
+    if (needs_answer) finish_step(*sim);
+    if (!sim->worker.has_job()) return input(*sim->loaded, Timing::AtOnce);
+    sim->queued.emplace_back(std::move(input));
+  });
 }
 
 [[noreturn]] void refuse(const std::string& message);

@@ -38,6 +38,8 @@ std::vector<Column> columns_of(const Model& model, const Kind& kind) {
         columns.back().low = {Reading::Of::Field, static_cast<uint32_t>(low)};
     } else if (field.role == Role::Link && !kind.links[field.index].is_hidden) {
       columns.push_back({own_name(kind.links[field.index].name), reading, DROVES_UINT64});
+    } else if (field.role == Role::Link && !kind.links[field.index].exposed_as.empty()) {
+      columns.push_back({own_name(kind.links[field.index].exposed_as), reading, DROVES_UINT64});
     } else if (field.role == Role::Action) {
       columns.push_back({"action", reading, DROVES_UINT32});
     } else if (field.role == Role::Age || field.role == Role::Generation ||

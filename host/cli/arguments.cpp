@@ -49,6 +49,8 @@ void add_from_agent(Flags& flags, RunOptions& options) {
 
 void add_run_flags(Flags& flags, RunOptions& options, Text every_help) {
   add_run_setup(flags, options.setup);
+  flags.file("--scenario", options.update,
+             "Carry a snapshot's world over to this version of its scenario");
   add_backend(flags, options.setup.simulation);
   flags.toggle("--json", options.json, "Print the result as one JSON object");
   flags.toggle("--activity", options.activity,

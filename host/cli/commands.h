@@ -43,6 +43,7 @@ struct CheckpointOptions {
 
 struct RunOptions {
   RunSetup setup;
+  std::optional<std::string> update;  ///< A scenario to carry a snapshot's world over to.
   bool json = false;
   bool activity = false;  ///< Count what agents do, and report on it.
   std::optional<std::string> csv;

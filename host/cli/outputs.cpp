@@ -28,6 +28,7 @@ RunOutputs::RunOutputs(const RunOptions& options, const InitialState& initial)
     : scenario_(initial.scenario), every_(options.every) {
   files_.reserve_stdout_for_json(options.json);
   if (options.from_agent) files_.protect(*options.from_agent);
+  if (options.update) files_.protect_inputs(*options.update, scenario_);
   // Carrying a snapshot forward in place is the one way in which an input may be replaced.
   if (options.save && initial.saved) save_ = &files_.open("--save", *options.save);
   files_.protect_inputs(options.setup.scenario, scenario_);

@@ -14,6 +14,7 @@
 #include "host/platform/terminal.h"
 #include "host/report/run_summary.h"
 #include "host/save/agent_file.h"
+#include "host/sim/update.h"
 
 namespace droves::cli {
 namespace {
@@ -122,6 +123,25 @@ void print_summary(const report::RunSummary& summary, const std::optional<Activi
   if (activity) warn(activity->warnings());
 }
 
+InitialState first_world(const RunOptions& options, uint64_t memory_budget) {
+  const RunSetup& setup = options.setup;
+  InitialState initial = open_initial_state(
+      setup.scenario, setup.seed, options.update ? Overrides{} : setup.overrides, memory_budget);
+  if (!options.update) {
+    if (!initial.saved) warn(initial.scenario.warnings);
+    return initial;
+  }
+  if (!initial.saved)
+    throw InputError({setup.scenario}, "--scenario updates a snapshot, and this is not one");
+  EditResult updated = update_world(
+      std::move(initial),
+      [&](const Overrides& overrides) { return load_scenario(*options.update, overrides); },
+      setup.overrides, memory_budget);
+  warn(updated.initial.scenario.warnings);
+  for (const std::string& line : updated.resets) note(line);
+  return std::move(updated.initial);
+}
+
 }  // namespace
 
 Exit run_command(const RunOptions& options) {
@@ -137,9 +157,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
   if (options.activity) settings.activity_counts.emplace();
   if (options.lineage) settings.watched = kLineageEvents;
 
-  InitialState initial =
-      open_initial_state(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
-  if (!initial.saved) warn(initial.scenario.warnings);
+  InitialState initial = first_world(options, *settings.memory_budget);
   std::vector<Command> commands;
   if (options.from_agent) {
     commands.emplace_back(Populate{read_agent(*options.from_agent, &initial.model()),

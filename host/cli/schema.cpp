@@ -46,7 +46,9 @@ Schema form_schema(const keys::ValueType& type) {
     case Form::Expressions: return {{"type", expression_or("array")}, {"items", expression}};
     case Form::ByLabel: return by_label(by_label(expression));
     case Form::Labels:
-      return {{"type", Schema::array({"array", "integer"})}, {"items", text}, {"minimum", 1}};
+      return {{"type", Schema::array({"array", "integer"})},
+              {"items", any_of({text, form_schema(keys::table(keys::kLabel))})},
+              {"minimum", 1}};
     case Form::Pair: return pair;
     case Form::Size: return any_of({expression, pair});
     case Form::Polygon: return {{"type", "array"}, {"items", pair}, {"minItems", 3}};

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "host/cli/program.h"
+#include "host/platform/program_folder.h"
 
 namespace droves::cli {
 namespace {
@@ -18,9 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string viewer_beside(const char* program) {
-  std::error_code no_proc;
-  const fs::path self = fs::read_symlink("/proc/self/exe", no_proc);
-  return (no_proc ? fs::path(program) : self).parent_path() / "droves-viewer";
+  const fs::path folder = program_folder();
+  return (folder.empty() ? fs::path(program).parent_path() : folder) / "droves-viewer";
 }
 
 // A missing shared library shows only once `exec` has succeeded, when it is too late to choose the

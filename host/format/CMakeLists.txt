@@ -1,1 +1,2 @@
 droves_library(droves_format droves_platform nlohmann_json::nlohmann_json)
+target_include_directories(droves_format SYSTEM PRIVATE ${DROVES_FAST_FLOAT_INCLUDE_DIR})

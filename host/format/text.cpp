@@ -1,5 +1,6 @@
 #include "host/format/text.h"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -52,9 +53,22 @@ std::string rounded_text(double value) {
   return value == std::floor(value) ? fmt::format("{}", value) : fmt::format("{:.5g}", value);
 }
 
+std::from_chars_result read_double(const char* first, const char* last, double& value) {
+  double number = 0;
+  const auto [end, error] = fast_float::from_chars(first, last, number);
+  if (error != std::errc()) return {end, error};
+  // Before version 4, fast_float gives infinity or 0 for a number that is out of range.
+  const std::string_view text(first, end);
+  const bool has_digit = text.find_first_of("123456789") < text.find_first_of("eE");
+  if (has_digit && (number == 0 || std::isinf(number)))
+    return {end, std::errc::result_out_of_range};
+  value = number;
+  return {end, {}};
+}
+
 double parse_number(std::string_view text) {
   double value = NAN;
-  std::from_chars(text.data(), text.data() + text.size(), value);
+  read_double(text.data(), text.data() + text.size(), value);
   return value;
 }
 

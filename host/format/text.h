@@ -1,6 +1,7 @@
 // Formats numbers, durations, CSV cells and plain-text tables. None of it depends on the locale.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,6 +14,8 @@ namespace droves {
 /// The shortest text that reads back to the same value of the same type.
 std::string number_text(float value);
 std::string number_text(double value);
+/// `std::from_chars` for a double, which the libraries of Apple and Android lack.
+std::from_chars_result read_double(const char* first, const char* last, double& value);
 /// The number that any of these functions wrote.
 double parse_number(std::string_view text);
 /// The digits that a `DoubleFloat` holds of it: for a small number, those of its float32.

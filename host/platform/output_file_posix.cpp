@@ -102,7 +102,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   } else {
     if (exists && access(path_.c_str(), W_OK) != 0) fail(errno);
     open_temporary();
-    if (exists && descriptor_ >= 0) fchmod(descriptor_, file.st_mode & ACCESSPERMS);
+    if (exists && descriptor_ >= 0)
+      fchmod(descriptor_, file.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
   }
   if (descriptor_ < 0) fail(errno);
 }

@@ -8,6 +8,7 @@
 #include <new>
 #include <utility>
 
+#include "host/platform/file_source.h"
 #include "host/platform/system.h"
 #include "host/platform/utf8_path.h"
 #include "host/save/hash.h"
@@ -109,6 +110,8 @@ void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& f
 }
 
 bool is_snapshot_file(const std::string& path) {
+  if (const FileSource* source = FileSource::current())
+    return source->read(path_from_utf8(path)).value_or("").starts_with(kSignature);
   std::error_code error;
   if (!std::filesystem::is_regular_file(path_from_utf8(path), error)) return false;
   std::ifstream file(path_from_utf8(path), std::ios::binary);

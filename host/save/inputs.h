@@ -52,8 +52,9 @@ struct ChangeScenario {
   bool operator==(const ChangeScenario&) const = default;
 };
 
-/// Sets some of an agent's vars, as its own statements would, and then gives it an order as an
-/// event would. A player is steered by setting the vars that an action's `to` reads.
+/// Sets some of an agent's vars or plain links, as its own statements would, and then gives it an
+/// order as an event would. A player is steered by setting the vars that an action's `to` reads, or
+/// the link that is its target.
 struct Order {
   std::string kind;
   uint64_t id = 0;
@@ -78,6 +79,15 @@ struct SetValue {
   std::string name;
   double value = 0;
   bool operator==(const SetValue&) const = default;
+};
+
+/// The same for many agents of a kind, column by column. `x` and `y` are set together, and last.
+struct SetValues {
+  std::string kind;
+  std::vector<uint64_t> ids;
+  std::vector<std::string> names;
+  std::vector<double> values;  ///< For each name, one for each id.
+  bool operator==(const SetValues&) const = default;
 };
 
 struct MoveAgent {
@@ -110,7 +120,7 @@ struct Gap {
 
 /// A change from outside to a world that is already running.
 using Command = std::variant<SetParam, Reseed, DropAgent, RemoveAgent, Populate, ChangeScenario,
-                             Order, SetVar, SetValue, MoveAgent, Spawn, Kill, Gap>;
+                             Order, SetVar, SetValue, SetValues, MoveAgent, Spawn, Kill, Gap>;
 
 /// Whether it changes the setup, and nothing else.
 bool is_setting(const Command& command);

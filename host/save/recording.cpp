@@ -42,7 +42,7 @@ bool is_input(const Command& command) {
   return is_setting(command) || std::holds_alternative<SetVar>(command) ||
          std::holds_alternative<SetValue>(command) || std::holds_alternative<MoveAgent>(command) ||
          std::holds_alternative<Order>(command) || std::holds_alternative<Spawn>(command) ||
-         std::holds_alternative<Kill>(command);
+         std::holds_alternative<SetValues>(command) || std::holds_alternative<Kill>(command);
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ void stored_form(ChangeScenario& c, auto visit) { visit("scenario", c.text, Wide
 void stored_form(Order& c, auto visit) { visit("order", c.kind, c.id, c.action, Widened(c.vars)); }
 void stored_form(SetVar& c, auto visit) { visit("var", c.name, c.value); }
 void stored_form(SetValue& c, auto visit) { visit("value", c.kind, c.id, c.name, c.value); }
+void stored_form(SetValues& c, auto visit) { visit("values", c.kind, c.ids, c.names, c.values); }
 void stored_form(MoveAgent& c, auto visit) { visit("move", c.kind, c.id, c.x, c.y); }
 void stored_form(Spawn& c, auto visit) { visit("spawn", c.kind, c.values, c.dna); }
 void stored_form(Kill& c, auto visit) { visit("kill", c.kind, c.ids); }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "host/platform/file_source.h"
 #include "host/platform/output_file.h"
 #include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
@@ -54,6 +55,8 @@ Snapshot decode_snapshot(std::string_view bytes, const std::string& file, uint64
 }
 
 Snapshot read_snapshot(const std::string& path, uint64_t memory_budget) {
+  if (const FileSource* source = FileSource::current())
+    return decode_snapshot(source->read(path_from_utf8(path)).value_or(""), path, memory_budget);
   std::error_code error;
   const uint64_t size = std::filesystem::file_size(path_from_utf8(path), error);
   if (error) throw InputError({path}, "cannot read the snapshot: " + error.message());

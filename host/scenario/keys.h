@@ -29,11 +29,20 @@ inline constexpr auto kSeats = std::to_array<std::string_view>({"arrival", "deci
 inline constexpr auto kBrainTypes = std::to_array<std::string_view>({"utility", "goap", "tree"});
 inline constexpr auto kPicks = std::to_array<std::string_view>({"best"});
 
+inline constexpr Key kWas = {"was", kTexts,
+                             "Its earlier names, so that an update keeps what it holds"};
+inline constexpr Key kUpdated = {
+    "updated", kByLabel, "In place of `start`, in a running world to which an update adds it"};
+
+/// A label that is written as a table.
+inline constexpr auto kLabel = std::to_array<Key>({{"name", kText, "The label"}, kWas});
+
 inline constexpr auto kParam = std::to_array<Key>({
     {"value", kExpression, "What it is unless --set changes it. It may read other params"},
     {"min", kExpression, "A lower value is an error"},
     {"max", kExpression, "A higher value is an error"},
     {"help", kText, "What it means"},
+    kWas,
 });
 
 /// A statement that is written as a table.
@@ -65,6 +74,8 @@ inline constexpr auto kWorldVar = std::to_array<Key>({
     {"max", kByLabel, "Applied whenever it is written"},
     {"label", kText, "It holds a label of this list"},
     {"per", kTexts, "It has one number for each label of this list, or of these two lists"},
+    kWas,
+    kUpdated,
 });
 
 inline constexpr auto kWorldLook = std::to_array<Key>({
@@ -187,6 +198,8 @@ inline constexpr auto kGene = std::to_array<Key>({
     {"max", kByLabel, "Applied after a mutation"},
     {"label", kText, "It holds a label of this list"},
     {"per", kTexts, "It has one number for each label of this list, or of these two lists"},
+    kWas,
+    kUpdated,
 });
 
 inline constexpr auto kDerived = std::to_array<Key>({
@@ -213,6 +226,7 @@ inline constexpr auto kStoredLink = std::to_array<Key>({
     {"of", kText, "The kind or trait that it holds, or kin for the agent's own"},
     {"limit", kExpression, "How many may point at one agent by this link"},
     {"mutual", kBoolean, "Whoever is held holds the holder"},
+    kWas,
 });
 inline constexpr auto kLink = join(kStoredLink, kFromLink);
 
@@ -260,6 +274,8 @@ inline constexpr auto kActionBody = std::to_array<Key>({
     {"gives", kTexts, "For a planner: facts that hold after it"},
     {"cost", kExpression, "For a planner. It may read `travel`. Default: 1"},
     {"relief", named(kByLabel), "What it takes from each of the agent's vars at the finish"},
+    {"external", kBoolean, "The game carries it out, and says when it has finished or failed"},
+    kWas,
 });
 
 inline constexpr auto kActionTarget = std::to_array<Key>({
@@ -338,6 +354,11 @@ inline constexpr auto kKind = std::to_array<Key>({
     {"layer", kExpression, "It keeps clear only of those with the same layer. Default: 0"},
     {"blocked", kExpression, "It never stands on a tile where this holds. Default: the terrain's"},
     {"pace", kExpression, "Multiplies its speed on a tile. Default: the terrain's"},
+    {"external", kBoolean,
+     "The game spawns, steers and reads these, so no warning says that nothing does"},
+    {"expose", kTexts,
+     "Senses whose finds the game can read as columns, and `target` for its action's"},
+    kWas,
     {"more_rules", list_of(table(kRule)),
      "Rules that follow the inherited ones. One with the name of an inherited rule replaces it"},
 });

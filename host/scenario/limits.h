@@ -45,4 +45,7 @@ inline constexpr size_t kRepeatedErrors = 1000;
 /// Terms in the whole scenario, counting those of a curve or a `per` once for each use.
 inline constexpr size_t kTerms = 1'000'000;
 
+/// In one `was`.
+inline constexpr size_t kFormerNames = 8;
+
 }  // namespace droves::limits

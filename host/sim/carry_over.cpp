@@ -1,4 +1,5 @@
-// Hot reload: migrates a running world to an edited scenario. docs/snapshots.md says what is kept.
+#include "host/sim/carry_over.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 #include "cpu_ref/edits.h"
 #include "host/format/text.h"
 #include "host/save/named_state.h"
+#include "host/sim/renames.h"
+#include "host/sim/slot_migration.h"
 #include "host/sim/state_editor.h"
 #include "model/dna.h"
 
@@ -28,13 +31,15 @@ auto shape_of_actions(const Model& model, const Kind& kind) {
                          pursues(kind, action), action.seat, claims_to_begin(action),
                          action.undo.empty());
   }
+  std::ranges::sort(actions);
   std::vector<std::string> goals;
   goals.reserve(kind.brain.goals.size());
   for (const Goal& goal : kind.brain.goals) goals.push_back(goal.name);
-  std::vector<std::tuple<std::string, bool, bool, uint32_t>> branches;
+  std::vector<std::tuple<std::string, bool, bool, std::string>> branches;
   for (const TreeNode& node : kind.brain.nodes) {
     for (const auto [is_node, index] : node.children) {
-      branches.emplace_back(node.path, node.is_sequence, is_node, index);
+      branches.emplace_back(node.path, node.is_sequence, is_node,
+                            is_node ? kind.brain.nodes[index].path : kind.actions[index].name);
     }
   }
   return std::tuple(actions, kind.brain.pick == Brain::Pick::Best, goals, branches);
@@ -46,6 +51,7 @@ auto shape_of_genome(const Kind& kind) {
   for (const Slot& slot : kind.slots) {
     if (slot.role == Slot::Role::Gene) genes.push_back(slot.name);
   }
+  std::ranges::sort(genes);
   return std::pair(genes, kind.dna.start.size());
 }
 
@@ -85,8 +91,7 @@ class Migration {
       : from_(from), earlier_(std::move(earlier)), to_(to), state_(state), resets_(resets) {}
 
   void run(uint64_t memory_budget) {
-    const std::vector<uint32_t> vars = new_slots(from_.world.vars, to_.world.vars, "the world");
-    ref::start_world_vars(to_, vars, state_);
+    migrate_slots(from_, from_.world.vars, to_, std::nullopt, state_, resets_);
     for (const Kind& old : from_.kinds) {
       if (find_named(to_.kinds, old.name) != nullptr) continue;
       resets_.push_back(fmt::format("the kind '{}' is gone, with its agents", old.name));
@@ -104,6 +109,7 @@ class Migration {
                                   [&](KindId kind) { return to_.kinds[kind].grid.has_value(); });
     for (const KindId kind : fresh) add_kind(kind, memory_budget);
     for (const KindId kind : fresh) ref::link_founders(to_, kind, state_);
+    ref::recount_tallies(to_, state_);
   }
 
  private:
@@ -125,6 +131,13 @@ class Migration {
 
   void migrate_links(const Kind& old, KindId kind) {
     const Kind& now = to_.kinds[kind];
+    for (const Link& link : old.links) {
+      if (link.part != 0 || !link.is_stored() || link.is_hidden ||
+          std::ranges::count(now.links, link.declared_name(), &Link::declared_name) != 0)
+        continue;
+      resets_.push_back(
+          fmt::format("the link '{}' of '{}' is gone", link.declared_name(), now.name));
+    }
     for (uint32_t i = 0; i < now.links.size(); ++i) {
       const Link& link = now.links[i];
       const Link* was = find_named(old.links, link.name);
@@ -155,23 +168,6 @@ class Migration {
                     to_.kinds[kind].name));
   }
 
-  /// Notes those that are gone, too.
-  std::vector<uint32_t> new_slots(const std::vector<Slot>& before, const std::vector<Slot>& after,
-                                  const std::string& owner) {
-    for (const Slot& slot : before) {
-      if (find_named(after, slot.name) != nullptr) continue;
-      resets_.push_back(fmt::format("'{}' of {} is gone", slot.name, owner));
-    }
-    std::vector<uint32_t> fresh;
-    for (uint32_t i = 0; i < after.size(); ++i) {
-      if (find_named(before, after[i].name) != nullptr) continue;
-      fresh.push_back(i);
-      resets_.push_back(
-          fmt::format("'{}' of {} is new, and has its start value", after[i].name, owner));
-    }
-    return fresh;
-  }
-
   void add_kind(KindId kind, uint64_t memory_budget) {
     state_.kinds[kind] = {};
     state_.kinds[kind].columns.resize(fields_of(to_, to_.kinds[kind]).size());
@@ -194,11 +190,11 @@ class Migration {
     if (shape_of_actions(from_, old) != shape_of_actions(to_, now) ||
         (lost_cells && !now.actions.empty()))
       end_actions(kind);
-    if (old.conceives && now.conceives && shape_of_genome(old) != shape_of_genome(now))
-      forget_mates(kind);
     migrate_links(old, kind);
-    const std::vector<uint32_t> slots = new_slots(old.slots, now.slots, "'" + now.name + "'");
-    if (!slots.empty()) ref::start_slots(to_, kind, slots, state_);
+    const bool has_new_labels = migrate_slots(from_, old.slots, to_, kind, state_, resets_);
+    if (old.conceives && now.conceives &&
+        (has_new_labels || shape_of_genome(old) != shape_of_genome(now)))
+      forget_mates(kind);
   }
 
   void resize_dna(size_t old_length, KindId kind) {
@@ -231,8 +227,9 @@ class Migration {
 WorldState carry_over(const Model& from, const Model& to, const Setup& setup, WorldState state,
                       uint64_t memory_budget, std::vector<std::string>& resets) {
   Setup earlier = state.setup;
-  WorldState carried = restore_state(to, setup, name_state(from, std::move(state))).state;
-  Migration(from, std::move(earlier), to, carried, resets).run(memory_budget);
+  const Model renamed = with_later_names(from, to);
+  WorldState carried = restore_state(to, setup, name_state(renamed, std::move(state))).state;
+  Migration(renamed, std::move(earlier), to, carried, resets).run(memory_budget);
   return carried;
 }
 

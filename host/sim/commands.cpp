@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/sim/backend.h"
+#include "host/sim/carry_over.h"
 #include "host/sim/state_editor.h"
 #include "host/terrain/ground.h"
 #include "model/float_mode.h"
@@ -59,35 +60,57 @@ bool set_in_place(const RunningWorld& world, std::span<const Command> settings) 
   return true;
 }
 
-/// Of one agent. `before` has none if it is new.
-std::vector<Change> changes_between(const std::vector<Field>& fields, const Population& before,
-                                    const Population& after) {
-  std::vector<Change> changes;
+/// Of the agent in one row. It is new if `before` has no such row.
+void list_changes(const std::vector<Field>& fields, const Population& before,
+                  const Population& after, size_t row, std::vector<Change>& changes) {
+  changes.clear();
   for (size_t field = 0; field < fields.size(); ++field) {
     const Field::Role role = fields[field].role;
     if (role == Field::Role::LinkHigh || fields[field].span == Field::Span::MidTick) continue;
-    const auto value_in = [&](const Population& agent) -> uint64_t {
-      if (agent.ids.empty()) return 0;
-      return role == Field::Role::Link ? linked_in(agent, field, 0) : agent.columns[field][0];
+    const auto value_in = [&](const Population& agents) -> uint64_t {
+      if (row >= agents.ids.size()) return 0;
+      return role == Field::Role::Link ? linked_in(agents, field, row) : agents.columns[field][row];
     };
     if (value_in(before) != value_in(after)) changes.push_back({field, value_in(after)});
   }
-  return changes;
 }
 
-/// Edits a state that holds just this agent, and then puts what has changed in the engine.
-bool edit_agent(const RunningWorld& world, const Command& command, const std::string& kind_name,
-                uint64_t id) {
+/// Those of these agents that are alive. There is at least one id.
+Population fetch_agents(Engine& engine, KindId kind, std::vector<uint64_t> ids) {
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  Population all = engine.agent(0, kind, ids.front());
+  const auto append = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  for (const uint64_t id : std::span(ids).subspan(1)) {
+    const Population one = engine.agent(0, kind, id);
+    append(all.ids, one.ids);
+    append(all.targets, one.targets);
+    all.columns.resize(std::max(all.columns.size(), one.columns.size()));
+    for (size_t i = 0; i < one.columns.size(); ++i) append(all.columns[i], one.columns[i]);
+  }
+  return all;
+}
+
+/// Edits a state that holds just these agents, and then puts what has changed in the engine.
+bool edit_agents(const RunningWorld& world, const Command& command, const std::string& kind_name,
+                 std::vector<uint64_t> ids) {
+  if (ids.empty()) return false;
   const KindId kind = kind_named(world.model, kind_name);
   const auto fetch = [&](KindId of, uint64_t other) { return world.engine.agent(0, of, other); };
-  const Population before = fetch(kind, id);
+  const Population before = fetch_agents(world.engine, kind, std::move(ids));
   WorldState state = without_agents(world.model, world.setup, world.engine);
   state.kinds[kind] = before;
   edit_state(world.model, state, command, world.memory_budget,
              {fetch, world.engine.count(0, kind) - before.ids.size()});
   const Population& after = state.kinds[kind];
-  world.engine.put(kind, after.ids.front(),
-                   changes_between(fields_of(world.model, world.model.kinds[kind]), before, after));
+  const std::vector<Field> fields = fields_of(world.model, world.model.kinds[kind]);
+  std::vector<Change> changes;
+  for (size_t row = 0; row < after.ids.size(); ++row) {
+    list_changes(fields, before, after, row, changes);
+    world.engine.put(kind, after.ids[row], changes);
+  }
   return true;
 }
 
@@ -133,19 +156,6 @@ void kill_in_copy(InitialState& initial, const Kill& command, uint64_t memory_bu
   initial.saved = engine->state(0);
 }
 
-void change_scenario(EditResult& edited, const ChangeScenario& command, uint64_t memory_budget) {
-  InitialState& initial = edited.initial;
-  WorldState& state = initial.saved.value();
-  Scenario next = parse_scenario(command.text, kEditedFile, command.overrides);
-  Setup setup = bare_setup(*next.model, state.setup.seed, command.overrides);
-  setup.ground = make_ground(*next.model, setup, initial.inputs.seed);
-  state = carry_over(initial.model(), *next.model, setup, std::move(state), memory_budget,
-                     edited.resets);
-  fit_to_setup(*next.model, state);
-  if (initial.inputs.first_scenario.empty()) initial.inputs.first_scenario = initial.scenario.text;
-  initial.scenario = std::move(next);
-}
-
 }  // namespace
 
 WorldState without_agents(const Model& model, const Setup& setup, Engine& engine) {
@@ -160,12 +170,13 @@ bool apply_in_place(const RunningWorld& world, std::span<const Command> commands
   return std::visit(
       Overloaded{
           [&](const SetVar& set) { return edit_var(world, set); },
-          [&](const Order& order) { return edit_agent(world, command, order.kind, order.id); },
-          [&](const SetValue& set) { return edit_agent(world, command, set.kind, set.id); },
-          [&](const MoveAgent& move) { return edit_agent(world, command, move.kind, move.id); },
-          [&](const Spawn& spawn) { return edit_agent(world, command, spawn.kind, kNewborn); },
+          [&](const Order& order) { return edit_agents(world, command, order.kind, {order.id}); },
+          [&](const SetValue& set) { return edit_agents(world, command, set.kind, {set.id}); },
+          [&](const SetValues& set) { return edit_agents(world, command, set.kind, set.ids); },
+          [&](const MoveAgent& move) { return edit_agents(world, command, move.kind, {move.id}); },
+          [&](const Spawn& spawn) { return edit_agents(world, command, spawn.kind, {kNewborn}); },
           [&](const DropAgent& drop) {
-            return edit_agent(world, command, drop.genome.kind, kNewborn);
+            return edit_agents(world, command, drop.genome.kind, {kNewborn});
           },
           [&](const Kill& kill) {
             kill_in(world.model, world.engine, kill);
@@ -173,6 +184,19 @@ bool apply_in_place(const RunningWorld& world, std::span<const Command> commands
           },
           [](const auto&) { return false; }},
       command);
+}
+
+void change_scenario(EditResult& edited, Scenario next, const Overrides& overrides,
+                     uint64_t memory_budget) {
+  InitialState& initial = edited.initial;
+  WorldState& state = initial.saved.value();
+  Setup setup = bare_setup(*next.model, state.setup.seed, overrides);
+  setup.ground = make_ground(*next.model, setup, initial.inputs.seed);
+  state = carry_over(initial.model(), *next.model, setup, std::move(state), memory_budget,
+                     edited.resets);
+  fit_to_setup(*next.model, state);
+  if (initial.inputs.first_scenario.empty()) initial.inputs.first_scenario = initial.scenario.text;
+  initial.scenario = std::move(next);
 }
 
 EditResult apply_commands(InitialState initial, std::span<const Command> commands,
@@ -187,7 +211,8 @@ EditResult apply_commands(InitialState initial, std::span<const Command> command
       while (end < commands.size() && is_setting(commands[end])) ++end;
       set_in_copy(world, commands.subspan(next, end - next));
     } else if (const auto* change = std::get_if<ChangeScenario>(&command)) {
-      change_scenario(edited, *change, memory_budget);
+      change_scenario(edited, parse_scenario(change->text, kEditedFile, change->overrides),
+                      change->overrides, memory_budget);
     } else if (const auto* kill = std::get_if<Kill>(&command)) {
       kill_in_copy(world, *kill, memory_budget);
     } else {

@@ -26,7 +26,7 @@ WorldState without_agents(const Model& model, const Setup& setup, Engine& engine
 
 /// Has the effect of `apply_commands`, its log aside, at a cost that a game can pay on every tick.
 /// It takes settings that leave the world's size, day and ground alone, one command that adds or
-/// changes one agent or var, or a kill. For anything else it returns false with nothing changed.
+/// changes agents or a var, or a kill. For anything else it returns false with nothing changed.
 /// The caller holds a `FloatMode`.
 bool apply_in_place(const RunningWorld& world, std::span<const Command> commands);
 
@@ -39,6 +39,11 @@ struct EditResult {
 /// another are checked together. Throws an InputError if one is refused.
 EditResult apply_commands(InitialState initial, std::span<const Command> commands,
                           uint64_t memory_budget);
+
+/// The work of a `ChangeScenario`, given what it loads to. It logs nothing. The caller holds a
+/// `FloatMode`.
+void change_scenario(EditResult& edited, Scenario next, const Overrides& overrides,
+                     uint64_t memory_budget);
 
 /// Appends commands that were applied together on this tick.
 void log_commands(std::vector<LoggedCommand>& log, uint32_t tick,

@@ -20,7 +20,8 @@ EngineOptions SimulationOptions::for_engine() const {
   return {.threads = threads ? *threads : usable_cores(),
           .memory_budget = settled_budget(),
           .activity_counts = activity_counts,
-          .card = card};
+          .card = card,
+          .jobs = jobs};
 }
 
 Simulation::Simulation(const InitialState& initial, const SimulationOptions& options,

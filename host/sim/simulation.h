@@ -30,6 +30,7 @@ struct SimulationOptions {
   std::optional<int> card = {};  ///< Empty for the current device of the thread that makes it.
   bool keeps_log = true;         ///< See `Simulation::keep_log`.
   Watched watched = {};          ///< See `Simulation::watch`.
+  JobSystem jobs = {};
 
   /// With this machine's defaults for whatever is empty.
   EngineOptions for_engine() const;

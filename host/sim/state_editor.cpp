@@ -30,9 +30,17 @@ uint32_t require_named(const Kind& kind, const std::vector<Thing>& things, const
 uint32_t slot_to_set(const Kind& kind, const std::string& name, std::string_view what) {
   if (loader::contains({"age", "generation", "id", "index", "moved", "performing"}, name))
     throw UnknownName(fmt::format("'{}' is kept by the engine, so it cannot be set", name));
-  if (std::ranges::count(kind.derived, name, &Derived::name) != 0)
+  if (std::ranges::count(kind.derived, name, &Derived::name) != 0 ||
+      (!name.empty() && std::ranges::count(kind.links, name, &Link::exposed_as) != 0))
     throw UnknownName(fmt::format("'{}' is worked out, not stored, so it cannot be set", name));
   return require_named(kind, kind.slots, name, what);
+}
+
+/// By its own name, or else the first part of a link to a trait.
+std::vector<Link>::const_iterator link_named(const Kind& kind, const std::string& name) {
+  const auto part = std::ranges::find(kind.links, name, &Link::name);
+  return part != kind.links.end() ? part
+                                  : std::ranges::find(kind.links, name, &Link::declared_name);
 }
 
 double storable_as(const std::string& name, double value) {
@@ -73,18 +81,25 @@ class StateEditor {
     const KindId id = kind_named(model_, command.kind);
     const Kind& kind = model_.kinds[id];
     const size_t row = wake(id, command.id);
+    bool is_retargeted = false;
     for (const auto& [name, value] : command.vars) {
+      if (const auto links = links_set(kind, name, value); !links.empty()) {
+        is_retargeted = put_links(id, row, links) || is_retargeted;
+        continue;
+      }
       const uint32_t slot = slot_to_set(kind, name, "var");
       if (kind.slots[slot].role != Slot::Role::Var || !maths::is_finite(value)) {
         throw InputError({}, fmt::format("an order cannot set '{}' to {}: it sets vars, to numbers",
                                          name, value));
       }
-      ref::set_slot(model_, id, row, slot, storable_as(name, value), state_, others_.fetch);
+      ref::set_slots(model_, id, {&row, 1}, slot, std::array{storable_as(name, value)}, state_,
+                     others_.fetch);
     }
     if (command.action.empty()) return;
     const uint32_t action = require_named(kind, kind.actions, command.action, "action");
     state_.kinds[id].columns[field_for(fields_of(model_, kind), Field::Role::Order)][row] =
         action + 1;
+    if (is_retargeted) set_out_again(id, row, action);
   }
 
   void operator()(const Populate& command) {
@@ -102,33 +117,33 @@ class StateEditor {
   }
 
   void operator()(const SetValue& command) {
+    (*this)(SetValues{command.kind, {command.id}, {command.name}, {command.value}});
+  }
+
+  void operator()(const SetValues& command) {
     const KindId id = kind_named(model_, command.kind);
-    const Kind& kind = model_.kinds[id];
-    const size_t row = wake(id, command.id);
-    std::vector<std::vector<uint32_t>>& columns = state_.kinds[id].columns;
-    if (const auto links = links_set(kind, command.name, command.value); !links.empty()) {
-      const std::vector<Field> fields = fields_of(model_, kind);
-      for (const auto& [link, other] : links) {
-        const size_t field = field_for(fields, Field::Role::Link, link);
-        columns[field][row] = low_word(other);
-        columns[field + 1][row] = high_word(other);
+    const size_t count = command.ids.size();
+    if (command.values.size() != count * command.names.size())
+      throw InputError({}, "there must be a value of each column for each agent");
+    const std::vector<size_t> rows = wake(id, command.ids);
+    std::array<std::span<const double>, 2> place;
+    for (size_t i = 0; i < command.names.size(); ++i) {
+      const std::string& name = command.names[i];
+      const std::span values = std::span(command.values).subspan(i * count, count);
+      if (name == "x" || name == "y") {
+        place[name == "x" ? kX : kY] = values;
+      } else {
+        set_column(id, rows, name, values);
       }
-      return;
     }
-    const uint32_t slot = slot_to_set(kind, command.name, "var");
-    const double value = storable_as(command.name, command.value);
-    if (kind.slots[slot].role == Slot::Role::Gene)
-      throw InputError({}, fmt::format("'{}' is a gene, which is fixed at birth", command.name));
-    if (slot > kY) return ref::set_slot(model_, id, row, slot, value, state_, others_.fetch);
-    (*this)(MoveAgent{command.kind, command.id,
-                      slot == kX ? static_cast<float>(value) : from_bits(columns[kX][row]),
-                      slot == kY ? static_cast<float>(value) : from_bits(columns[kY][row])});
+    if (!place[kX].empty() || !place[kY].empty()) set_places(command.kind, rows, place);
   }
 
   void operator()(const MoveAgent& command) {
     const KindId kind = kind_to_change(model_, command.kind);
     require_finite(command.x, command.y);
-    ref::set_position(model_, kind, wake(kind, command.id), command.x, command.y, state_);
+    const std::array place = {command.x, command.y};
+    ref::set_positions(model_, kind, std::array{wake(kind, command.id)}, {&place, 1}, state_);
   }
 
   void operator()(const Spawn& command) {
@@ -167,13 +182,75 @@ class StateEditor {
     return *row;
   }
 
-  /// Gives an agent that is about to be changed a turn on the next tick. Returns its row.
-  size_t wake(KindId kind, uint64_t id) {
-    const size_t row = row_of(kind, id);
-    if (!model_.kinds[kind].every) return row;
+  /// Gives agents that are about to be changed a turn on the next tick. Returns their rows.
+  std::vector<size_t> wake(KindId kind, std::span<const uint64_t> ids) {
+    std::vector<size_t> rows;
+    rows.reserve(ids.size());
+    for (const uint64_t id : ids) rows.push_back(row_of(kind, id));
+    if (!model_.kinds[kind].every) return rows;
     const size_t field = field_for(fields_of(model_, model_.kinds[kind]), Field::Role::Resting);
-    state_.kinds[kind].columns[field][row] = 0;
-    return row;
+    for (const size_t row : rows) state_.kinds[kind].columns[field][row] = 0;
+    return rows;
+  }
+  size_t wake(KindId kind, uint64_t id) { return wake(kind, {&id, 1}).front(); }
+
+  void set_column(KindId id, std::span<const size_t> rows, const std::string& name,
+                  std::span<const double> values) {
+    const Kind& kind = model_.kinds[id];
+    if (link_named(kind, name) != kind.links.end()) {
+      for (size_t i = 0; i < rows.size(); ++i)
+        put_links(id, rows[i], links_set(kind, name, values[i]));
+      return;
+    }
+    const uint32_t slot = slot_to_set(kind, name, "var");
+    std::vector<double> stored;
+    stored.reserve(values.size());
+    for (const double value : values) stored.push_back(storable_as(name, value));
+    if (kind.slots[slot].role == Slot::Role::Gene)
+      throw InputError({}, fmt::format("'{}' is a gene, which is fixed at birth", name));
+    ref::set_slots(model_, id, rows, slot, stored, state_, others_.fetch);
+  }
+
+  /// An axis that has no values stays as it is.
+  void set_places(const std::string& name, std::span<const size_t> rows,
+                  const std::array<std::span<const double>, 2>& given) {
+    const KindId kind = kind_to_change(model_, name);
+    std::vector<std::array<float, 2>> places(rows.size());
+    for (const uint32_t axis : {kX, kY}) {
+      const std::string& column = model_.kinds[kind].slots[axis].name;
+      for (size_t i = 0; i < rows.size(); ++i) {
+        places[i][axis] = given[axis].empty()
+                              ? from_bits(state_.kinds[kind].columns[axis][rows[i]])
+                              : static_cast<float>(storable_as(column, given[axis][i]));
+      }
+    }
+    ref::set_positions(model_, kind, rows, places, state_);
+  }
+
+  /// Returns whether any of them has changed.
+  bool put_links(KindId kind, size_t row, const std::map<uint32_t, Reference>& links) {
+    if (fields_.empty()) fields_ = fields_of(model_, model_.kinds[kind]);
+    Population& agents = state_.kinds[kind];
+    bool has_changed = false;
+    for (const auto& [link, other] : links) {
+      const size_t field = field_for(fields_, Field::Role::Link, link);
+      has_changed = has_changed || linked_in(agents, field, row) != other;
+      agents.columns[field][row] = low_word(other);
+      agents.columns[field + 1][row] = high_word(other);
+    }
+    return has_changed;
+  }
+
+  /// An agent that is performing this action lets go of its target, unless it has a seat there.
+  void set_out_again(KindId kind, size_t row, uint32_t action) {
+    std::vector<std::vector<uint32_t>>& columns = state_.kinds[kind].columns;
+    uint32_t& status = columns[field_for(fields_, Field::Role::Status)][row];
+    if (columns[field_for(fields_, Field::Role::Action)][row] != action + 1 ||
+        status != static_cast<uint32_t>(Status::Performing) ||
+        model_.kinds[kind].actions[action].seat != Seat::None)
+      return;
+    status = static_cast<uint32_t>(Status::Chosen);
+    columns[field_for(fields_, Field::Role::Performed)][row] = 0;
   }
 
   void require_room_for(KindId kind, uint64_t more) const {
@@ -190,8 +267,7 @@ class StateEditor {
   std::map<uint32_t, Reference> links_set(const Kind& kind, const std::string& name,
                                           double id) const {
     const std::optional<uint32_t> part = index_named(kind.links, name);
-    const auto link = part ? kind.links.begin() + *part
-                           : std::ranges::find(kind.links, name, &Link::declared_name);
+    const auto link = link_named(kind, name);
     if (link == kind.links.end()) return {};
     if (!part && id != -1) {
       throw InputError(
@@ -224,6 +300,7 @@ class StateEditor {
   WorldState& state_;
   uint64_t memory_budget_;
   OtherAgents others_;
+  std::vector<Field> fields_;  ///< Of the command's kind, once it has set a link.
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Edits a `WorldState` between ticks: adds, removes and changes agents and vars, and migrates it to
-// an edited scenario. It uses the reference's code, so every back end gets the same result.
+// Edits a `WorldState` between ticks: adds, removes and changes agents and vars.
+// It uses the reference's code, so every back end gets the same result.
 #pragma once
 
 #include <array>
@@ -45,11 +45,6 @@ struct OtherAgents {
 /// more than a state, and are left to the caller, who holds a `FloatMode`.
 void edit_state(const Model& model, WorldState& state, const Command& command,
                 uint64_t memory_budget, OtherAgents others = {});
-
-/// Keeps what the two models have in common by name, and starts the rest afresh. Adds a line to
-/// `resets` for each thing that it drops or starts. The caller holds a `FloatMode`.
-WorldState carry_over(const Model& from, const Model& to, const Setup& setup, WorldState state,
-                      uint64_t memory_budget, std::vector<std::string>& resets);
 
 /// Throws a MachineError if the columns of this many agents would not fit in the budget.
 void require_room_in_state(const Model& model, KindId kind, uint64_t count, uint64_t memory_budget);

@@ -14,7 +14,6 @@ namespace droves::kernels::cpu {
 struct Worker {
   uint32_t number = 0;
   uint32_t of = 1;
-  ThreadPool* pool = nullptr;
 
   /// Its even share. Shares meet a multiple of 16 rows from the start, so no vector spans two.
   Rows share(Rows rows) const {
@@ -24,11 +23,6 @@ struct Worker {
     };
     return {edge(number), edge(number + 1)};
   }
-
-  /// Waits for the other workers.
-  void barrier() const {
-    if (of > 1) pool->barrier();
-  }
 };
 
 class ParallelFor {
@@ -36,32 +30,41 @@ class ParallelFor {
   explicit ParallelFor(const EngineOptions& options)
       : size_(static_cast<uint32_t>(std::max(options.threads, 1))),
         threads_(size_),
+        jobs_(options.jobs),
         least_work_(options.least_parallel_work) {}
 
   uint32_t size() const { return size_; }
 
   /// Calls `phase`. If the threads had work in the last tick, they stay awake meanwhile.
   void run_phase(const std::function<void()>& phase) const {
-    in_session_ = idle_phases_ < kPhases.size();
+    in_session_ = jobs_.run == nullptr && idle_phases_ < kPhases.size();
     if (!in_session_) return phase();
     ++idle_phases_;
     threads_.run_session(phase);
     in_session_ = false;
   }
 
-  /// Calls `work(worker)`, which must not throw, on every thread. A job too small to be worth
-  /// waking them for stays on this one. It uses all the threads or one, because OpenMP ends those
-  /// that a smaller team leaves out. `cost` is a row's, in instructions of bytecode.
-  template <class Work>
-  void run(uint64_t rows, uint64_t cost, Work work) const {
+  /// Calls `first(worker)` on every thread, and each of `later` once all have done the one before.
+  /// None may throw. A job too small to be worth waking the threads for stays on this one. It uses
+  /// all of them or one, because OpenMP ends those that a smaller team leaves out. `cost` is a
+  /// row's, in instructions of bytecode.
+  template <class Work, class... Later>
+  void run(uint64_t rows, uint64_t cost, Work first, Later... later) const {
     if (size_ == 1 || rows <= 16 || !is_worth_sharing(rows * cost)) {
-      work(Worker{});
+      first(Worker{});
+      (later(Worker{}), ...);
+      return;
+    }
+    if (jobs_.run != nullptr) {
+      run_as_jobs(first);
+      (run_as_jobs(later), ...);
       return;
     }
     if (rows * cost >= least_work_) idle_phases_ = 0;
     const auto share = [&](uint32_t number, uint32_t of) {
       const FloatMode mode;
-      work(Worker{number, of, &threads_.pool()});
+      first(Worker{number, of});
+      ((threads_.pool().barrier(), later(Worker{number, of})), ...);
     };
     threads_.run([](const void* context, uint32_t number,
                     uint32_t of) { (*static_cast<decltype(&share)>(context))(number, of); },
@@ -97,6 +100,19 @@ class ParallelFor {
     std::atomic<uint64_t> grain = 0;
   };
 
+  /// A game may run its jobs one after another, so none of them waits for any other.
+  template <class Work>
+  void run_as_jobs(Work& work) const {
+    auto share = [&](uint32_t number) {
+      const FloatMode mode;
+      work(Worker{number, size_});
+    };
+    jobs_.run(
+        jobs_.user,
+        [](void* context, uint32_t number) { (*static_cast<decltype(&share)>(context))(number); },
+        &share, size_);
+  }
+
   /// Threads that are awake are quick to start, and have their share of the rows in their caches.
   bool is_worth_sharing(uint64_t work) const {
     return work >= least_work_ ||
@@ -105,6 +121,7 @@ class ParallelFor {
 
   uint32_t size_;
   Threads threads_;
+  JobSystem jobs_;
   uint64_t least_work_;
   mutable std::vector<Next> next_ = std::vector<Next>(size_);  ///< By share.
   mutable bool in_session_ = false;

@@ -231,6 +231,7 @@ class ActLowering {
     Value gives_up = entry.lost(code);
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Value arrived = actions[i].move == Move::To ? in_reach : kTrue;
+      lower_statements(running[i], actions[i].on_turn, pending_);
       if (claims_to_begin(actions[i])) current.note_refusal(i, entry.won(code), entry.lost(code));
       gives_up = gives_up | wait(running[i].where(!arrived), i);
       const Scope& keys = performing.emplace_back(running[i].where(arrived & !entry.lost(code)));

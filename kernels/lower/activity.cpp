@@ -1,4 +1,6 @@
 // Lowers the activity counters behind `--activity`, and the events that a game watches.
+#include <map>
+
 #include "kernels/lower/running_action.h"
 #include "kernels/lower/turns.h"
 
@@ -31,6 +33,38 @@ Value report(Builder& code, Value when, AgentEvent::Type type, ActionCounter cou
   code.scatter(reports.tags, row, which << kReportWhichShift | whole(tag));
   code.scatter(reports.ids, row, Scope{code}.id());
   return row;
+}
+
+/// Adds the other agent to a report. At most one of these is anybody.
+void name_other(Builder& code, Value row, std::span<const AgentRef> others, Value value = {}) {
+  Value kind;
+  Long id;
+  Point position;
+  for (const AgentRef& other : others) {
+    const Scope pair{.code = code, .other = other};
+    const Value is_found = nonzero(other.ref);
+    kind = select(is_found, whole(other.kind + 1), kind);
+    id = select(is_found, pair.id({Who::Other}), id);
+    position = select(is_found, pair.position({Who::Other}), position);
+  }
+  const ReportLayout& reports = code.columns().reports;
+  code.scatter(reports.other_ids, row, id);
+  code.scatter(reports.other_positions, row, Long{position.x, position.y});
+  code.scatter(reports.details, row, Long{kind, value});
+}
+
+/// The target of the action that has this index, for each kind that it can be.
+std::vector<AgentRef> targets_of_action(Builder& code, Value when, Value index) {
+  std::map<KindId, Value> by_kind;
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    const Scope keys = RunningAction(code).keys(i);
+    for (const auto& [kind, ref] : keys.targets)
+      by_kind[kind] = by_kind[kind] | only_if(when & same(index, whole(i)), ref);
+  }
+  std::vector<AgentRef> targets;
+  targets.reserve(by_kind.size());
+  for (const auto& [kind, ref] : by_kind) targets.push_back({kind, ref});
+  return targets;
 }
 
 void report_world_emit(const Scope& scope, const Statement& statement) {
@@ -71,8 +105,11 @@ void record(Builder& code, Value when, ActionCounter counter, std::optional<Valu
   const uint32_t first = code.layout().activity_index.counter(code.owner.value(), 0, counter);
   count(code, when, plus(times(number, whole(kActionCounterCount)), whole(first)),
         amount_of(code, counter));
-  if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
-    report(code, when, *type, counter, number);
+  if (const std::optional<AgentEvent::Type> type = event_type_of(counter)) {
+    const Value row = report(code, when, *type, counter, number);
+    if (!row.is_zero() && names_other(*type, counter))
+      name_other(code, row, targets_of_action(code, when, number));
+  }
   // Each choice can begin an action, which ends at most once.
   if (counter == ActionCounter::Chosen) code.lowered.commits[code.owner.value()].most_reports += 2;
 }
@@ -109,21 +146,19 @@ void record_emit(const Scope& scope, const Statement& statement) {
                            whole(statement.index));
   if (row.is_zero()) return;
   ++code.lowered.commits[*code.owner].most_emits;
+  std::vector<AgentRef> others;
+  others.reserve(statement.others.size());
+  for (const Subject subject : statement.others) others.push_back(scope.reach(subject));
+  name_other(code, row, others, storable(scope.value(statement.value.expr)));
+}
 
-  Value kind;
-  Long id;
-  Point position;
-  for (const Subject subject : statement.others) {
-    const AgentRef other = scope.reach(subject);
-    const Value is_found = nonzero(other.ref);
-    kind = select(is_found, whole(other.kind + 1), kind);
-    id = select(is_found, scope.id(subject), id);
-    position = select(is_found, scope.position(subject), position);
-  }
-  const ReportLayout& reports = code.columns().reports;
-  code.scatter(reports.other_ids, row, id);
-  code.scatter(reports.other_positions, row, Long{position.x, position.y});
-  code.scatter(reports.details, row, Long{kind, storable(scope.value(statement.value.expr))});
+void record_kill(const Scope& keys, uint32_t cause) {
+  Builder& code = keys.code;
+  const Value row =
+      report(code, keys.used, AgentEvent::Type::Killed, ActionCounter::Chosen, whole(cause));
+  if (row.is_zero()) return;
+  ++code.lowered.commits[code.owner.value()].most_emits;
+  name_other(code, row, keys.targets);
 }
 
 Stage lower_death_records(LoweredModel& lowered) {

@@ -229,10 +229,11 @@ void add_reports(KindId kind, Layout& layout, KindLayout& own) {
   own.reports.positions = layout.add(own.reports.table, kLongWords);
   own.reports.tags = layout.add(own.reports.table);
   own.reports.ids = layout.add(own.reports.table, kLongWords);
-  const bool emits = layout.options.watch.wants(kind, AgentEvent::Type::Emitted);
-  if (emits || layout.options.watch.lineage)
+  const bool names_others = (layout.options.watch.types[kind] & ~event_bit(AgentEvent::Type::Born) &
+                             ~event_bit(AgentEvent::Type::Died)) != 0;
+  if (names_others || layout.options.watch.lineage)
     own.reports.details = layout.add(own.reports.table, kLongWords);
-  if (!emits) return;
+  if (!names_others) return;
   own.reports.other_ids = layout.add(own.reports.table, kLongWords);
   own.reports.other_positions = layout.add(own.reports.table, kLongWords);
 }

@@ -198,7 +198,7 @@ struct CommitInfo {
   bool reads_age = false;     ///< Some program does.
   bool spatial = false;       ///< It senses or is sensed, so its rows are kept in cell order.
   uint32_t most_reports = 0;  ///< That one agent can make between two commits.
-  uint32_t most_emits = 0;    ///< Of those, the watched `emit` statements.
+  uint32_t most_emits = 0;    ///< Of those, the watched `emit` and `kill` statements.
 };
 
 struct LoweredEvent {

@@ -78,6 +78,7 @@ void record_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
 void record_cause(Builder& code, AgentRef dying, uint32_t cause);
 void record_emit(const Scope& scope, const Statement& statement);
+void record_kill(const Scope& keys, uint32_t cause);
 Stage lower_death_records(LoweredModel& lowered);
 /// Computes `CommitInfo::most_reports`, once every `record` has been lowered.
 void limit_reports(LoweredModel& lowered, KindId kind);

@@ -129,6 +129,7 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
         mark_dead(code, kind, only_if(scope.used, ref));
         record_cause(code, {kind, only_if(scope.used, ref)}, statement.index);
       }
+      record_kill(scope, statement.index);
       break;
     case Statement::Type::Conceive: conceive(scope, statement.to); break;
     case Statement::Type::Breed:

@@ -70,7 +70,7 @@ void collect_reports(EngineState& state, KindId kind, uint32_t count) {
         .type = static_cast<AgentEvent::Type>(tag % (1U << kReportCounterShift)),
         .counter =
             static_cast<ActionCounter>(tag % (1U << kReportWhichShift) >> kReportCounterShift)});
-    if (event.type == AgentEvent::Type::Emitted) {
+    if (names_other(event.type, event.counter)) {
       event.other_id = join_words(other_ids[i], other_ids[i + 1]);
       event.other_kind = details[i] - 1;
       event.other_x = from_bits(other_positions[i]);

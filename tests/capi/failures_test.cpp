@@ -151,8 +151,12 @@ TEST_F(Failures, NullPointers) {
   expect_nulls_refused(droves_play_inputs, "x", 1);
   expect_nulls_refused<0>(droves_watch, "cow", DROVES_BORN);
   expect_nulls_refused(droves_take_events, &events, &size);
-  const droves_emission* emissions = nullptr;
-  expect_nulls_refused(droves_emissions, &emissions, &size);
+  const droves_event_detail* details = nullptr;
+  expect_nulls_refused(droves_event_details, &details, &size);
+  expect_nulls_refused<3>(droves_update, "boids", &value, 1, &text);
+  expect_nulls_refused<2, 5>(droves_update_text, "x", 1, "file", &value, 1, &text);
+  expect_nulls_refused(droves_keep_frame, "cow", &column.name, 1);
+  expect_nulls_refused(droves_set_many, "cow", &id, 1, &column, 1);
 
   for (const droves_column& bad : {droves_column{nullptr, x.data(), DROVES_FLOAT32},
                                    droves_column{"x", nullptr, DROVES_FLOAT32}}) {

@@ -231,17 +231,18 @@ TEST_P(OnEachBackend, ReportsEmittedEventsAmongTheOthers) {
                           "1 rat0 died archer.shoot/0 at 15,10", "2 archer0 emitted aim/0 at 10,10",
                           "2 world0 emitted census/0 at 0,0"));
   using testing::FieldsAre;
-  EXPECT_THAT(sim.emissions(), ElementsAre(FieldsAre(0, 0, 15, 10, 6.5, 2),
-                                           FieldsAre(1, DROVES_NOBODY, 0, 0, 0, DROVES_NO_KIND),
-                                           FieldsAre(3, 0, 10, 30, 0, 1),
-                                           FieldsAre(4, DROVES_NOBODY, 0, 0, 1, DROVES_NO_KIND)));
+  EXPECT_THAT(
+      sim.event_details(),
+      ElementsAre(FieldsAre(0, 15, 10, 6.5, 2), FieldsAre(DROVES_NOBODY, 0, 0, 0, DROVES_NO_KIND),
+                  FieldsAre(0, 10, 10, 0, 0), FieldsAre(0, 10, 30, 0, 1),
+                  FieldsAre(DROVES_NOBODY, 0, 0, 1, DROVES_NO_KIND)));
 
   sim.load(data_file("range.toml").c_str());
   sim.watch("world", DROVES_EMITTED);
   sim.step(4);
   EXPECT_THAT(events_in_words(sim), ElementsAre("2 world0 emitted census/0 at 0,0"));
   EXPECT_THAT(sim.take_events(), IsEmpty());
-  EXPECT_THAT(sim.emissions(), IsEmpty());
+  EXPECT_THAT(sim.event_details(), IsEmpty());
 }
 
 TEST_P(OnEachBackend, GoesOnFromASnapshotAsItWouldHave) {

@@ -1,7 +1,9 @@
 droves_test(kernel_tests droves_verify PkgConfig::Highway)
 # The long cases are a test of their own, which starts first.
 set(long *.BuiltIn*:*.RandomScenarios*:*.TheFrontier*:ActivityCounts.*)
-add_test(NAME kernel_long COMMAND kernel_tests --gtest_brief=1 --gtest_filter=${long})
+# Where there is an emulated driver, the activity counts are compared with it, below.
+set(elsewhere $<$<TARGET_EXISTS:droves_cuda_emulator>:-ActivityCounts.*>)
+add_test(NAME kernel_long COMMAND kernel_tests --gtest_brief=1 --gtest_filter=${long}${elsewhere})
 set_tests_properties(kernel_long PROPERTIES COST 1000)
 # Other tests run beside these, and a thread that spins would hold up the one it waits for.
 set_tests_properties(kernel_long PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)

@@ -11,7 +11,7 @@
 namespace droves::test {
 namespace {
 
-EventMask everything(const Model& model) { return Watched{0x1f}.mask_for(model); }
+EventMask everything(const Model& model) { return Watched{0x3f}.mask_for(model); }
 
 std::vector<AgentEvent> events_by_agent(Engine& engine) {
   std::vector<AgentEvent> agent_events = engine.take_events();
@@ -35,17 +35,21 @@ Command random_input(const Model& model, const WorldState& state, std::mt19937& 
     const Link link = pick(kind.links);
     value = {link.name, static_cast<double>(someone(link.of))};
   }
-  switch (random() % 9) {
+  switch (random() % 10) {
     case 0: return Spawn{kind.name, {value}};
     case 1: return Kill{kind.name, {someone(of), someone(of)}};
     case 2: return MoveAgent{kind.name, someone(of), number, 1.5F};
     case 3:
-      return Order{kind.name, someone(of), kind.actions.empty() ? "none" : pick(kind.actions).name};
+      return Order{kind.name, someone(of), kind.actions.empty() ? "none" : pick(kind.actions).name,
+                   random() % 3 == 0 ? Overrides{value} : Overrides{}};
     case 4: return SetVar{model.world.vars.empty() ? "none" : pick(model.world.vars).name, number};
     case 5:
       if (model.params.empty() || random() % 2 == 0) return Reseed{random()};
       return SetParam{pick(model.params).name, 1 + static_cast<float>(random() % 3)};
     case 6: return DropAgent{{kind.name}, number, 2.5F};
+    case 7:
+      return SetValues{
+          kind.name, {someone(of), someone(of)}, {value.first}, {value.second, value.second}};
     default: return SetValue{kind.name, someone(of), value.first, value.second};
   }
 }
@@ -157,7 +161,7 @@ TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
       engines.step_and_compare();
     }
   }
-  EXPECT_THAT(taken, testing::SizeIs(9));
+  EXPECT_THAT(taken, testing::SizeIs(10));
   EXPECT_THAT(taken, testing::Each(testing::Pair(testing::_, testing::Gt(10))));
 }
 
@@ -198,6 +202,11 @@ TEST(Live, EventsAddUpToTheActivityCountsAndChangeNoResult) {
         const KindId kind = agent_events.kind;
         ++counts[index.emitted(kind == kNoKind ? std::nullopt : std::optional(kind),
                                agent_events.which)];
+      } else if (agent_events.type == AgentEvent::Type::Killed) {
+        EXPECT_TRUE(std::ranges::any_of(all, [&](const AgentEvent& each) {
+          return each.type == AgentEvent::Type::Died && each.tick == agent_events.tick &&
+                 each.kind == agent_events.other_kind && each.id == agent_events.other_id;
+        }));
       } else {
         ++counts[index.counter(agent_events.kind, agent_events.which, agent_events.counter)];
         seen.insert(agent_events.counter);

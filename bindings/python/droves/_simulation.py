@@ -291,6 +291,16 @@ class Simulation:
         """Sets an agent's var, `x`, `y` or `heading`, or a plain link."""
         self._handle.set(kind, given.whole("id", id), name, self._number(kind, name, value))
 
+    def set_many(
+        self, kind: str, ids: Iterable[SupportsIndex], columns: Mapping[str, Iterable[Value]]
+    ) -> None:
+        """As `set`, for all of these agents or none. Each column has a value for each id."""
+        numbers = [
+            (name, [self._number(kind, name, value) for value in values])
+            for name, values in columns.items()
+        ]
+        self._handle.set_many(kind, [given.whole("id", id) for id in ids], numbers)
+
     def move(self, kind: str, id: SupportsIndex, x: float, y: float) -> None:
         self._handle.move(kind, given.whole("id", id), x, y)
 
@@ -305,6 +315,17 @@ class Simulation:
     def order(self, kind: str, id: SupportsIndex, action: str) -> None:
         """The agent takes up the action on the next tick, if it is available then."""
         self._handle.order(kind, given.whole("id", id), action)
+
+    def order_at(
+        self, kind: str, id: SupportsIndex, action: str, target_kind: str, target_id: SupportsIndex
+    ) -> None:
+        """The same, for an action whose `target` is a link, which it first points at that agent."""
+        target = given.whole("target_id", target_id)
+        self._handle.order_at(kind, given.whole("id", id), action, target_kind, target)
+
+    def end_action(self, kind: str, id: SupportsIndex, action: str, finished: bool = True) -> None:
+        """Finishes an `external` action, or fails it, if the agent is still performing it."""
+        self._handle.end_action(kind, given.whole("id", id), action, 1 if finished else 0)
 
     def spawn(
         self, kind: str, values: Mapping[str, Value] | None = None, *, dna: str | None = None
@@ -345,7 +366,7 @@ class Simulation:
     def take_events(self) -> pd.DataFrame:
         """Those since the last call. `name` is the cause of death, the action or the emitted name.
 
-        If the scenario emits events, the table also has their other agents and their values.
+        The other agent is the killer, the target of the action, or whoever was given to `emit`.
         """
         events = {key: _tables.array_of(each) for key, each in self._handle.take_events().items()}
         kinds, types, emits = self.kinds, events["type"], self._handle.names(EMITS, None)
@@ -370,24 +391,18 @@ class Simulation:
             "name": names[firsts[which_list] + events["name"]],
             "outcome": _tables.labelled(events["outcome"].astype(np.int64) - 1, OUTCOMES),
         }
-        return _tables.frame_of(table | self._emitted_columns(is_emitted) if emits else table)
+        return _tables.frame_of(table | self._details(is_emitted))
 
-    def _emitted_columns(self, is_emitted: NDArray[np.bool_]) -> dict[str, Any]:
-        emissions = self._handle.emissions()
-
-        def spread(name: str, missing: np.generic) -> NDArray[Any]:
-            values = np.full(len(is_emitted), missing)
-            values[is_emitted] = _tables.array_of(emissions[name])
-            return values
-
-        ids = _tables.linked(spread("other_id", np.uint64(2**64 - 1)))
+    def _details(self, is_emitted: NDArray[np.bool_]) -> dict[str, Any]:
+        rest = {key: _tables.array_of(each) for key, each in self._handle.event_details().items()}
+        ids = _tables.linked(rest["other_id"])
         nothing = np.float32("nan")
         return {
-            "other_kind": _tables.labelled(spread("other_kind", np.int64(-1)), self.kinds),
+            "other_kind": _tables.labelled(rest["other_kind"].astype(np.int32), self.kinds),
             "other_id": ids,
-            "other_x": np.where(ids.isna(), nothing, spread("other_x", nothing)),
-            "other_y": np.where(ids.isna(), nothing, spread("other_y", nothing)),
-            "value": spread("value", nothing),
+            "other_x": np.where(ids.isna(), nothing, rest["other_x"]),
+            "other_y": np.where(ids.isna(), nothing, rest["other_y"]),
+            "value": np.where(is_emitted, rest["value"], nothing),
         }
 
     # Saving
@@ -410,6 +425,15 @@ class Simulation:
         """
         self._handle.restore(bytes(memoryview(snapshot)))
         self._pass_on_warnings()
+
+    def update(self, scenario: given.Path, params: Mapping[str, float] | None = None) -> list[str]:
+        """Carries the world over to another version of its scenario. Its `metrics` begin again.
+
+        Returns what was dropped or started afresh.
+        """
+        report = self._handle.update(given.path_bytes("scenario", scenario), given.numbers_by_name(params))
+        self._pass_on_warnings()
+        return report.splitlines()
 
     def copy(self) -> Self:
         """The same world, to go its own way. Its `metrics` begin empty, and it watches nothing."""

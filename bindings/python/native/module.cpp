@@ -92,6 +92,12 @@ void bind_running(py::class_<Handle>& type) {
              sim.call(droves_restore, bytes.data(), bytes.size());
              sim.forget_rows();
            }));
+  type.def("update", method(+[](Handle& sim, Name path, Values params) {
+             const std::string report =
+                 sim.get<Name>(droves_update, path, listed(params).data(), params.size());
+             sim.forget_rows();
+             return report;
+           }));
   type.def("snapshot", method(+[](Handle& sim) { return bytes_from(sim, droves_save); }));
   type.def("save", method(+[](Handle& sim, Text path) {
              OutputFile file(path);
@@ -163,14 +169,14 @@ void bind_reading(py::class_<Handle>& type) {
                  {"name", members_of("uint32", all, &droves_event::name_index)},
                  {"outcome", members_of("uint32", all, &droves_event::outcome)}};
            }));
-  type.def("emissions", method(+[](Handle& sim) {
-             const auto all = sim.list<droves_emission>(droves_emissions);
+  type.def("event_details", method(+[](Handle& sim) {
+             const auto all = sim.list<droves_event_detail>(droves_event_details);
              return std::map<std::string, Column>{
-                 {"other_kind", members_of("uint32", all, &droves_emission::other_kind_index)},
-                 {"other_id", members_of("uint64", all, &droves_emission::other_id)},
-                 {"other_x", members_of("float32", all, &droves_emission::other_x)},
-                 {"other_y", members_of("float32", all, &droves_emission::other_y)},
-                 {"value", members_of("float32", all, &droves_emission::value)}};
+                 {"other_kind", members_of("uint32", all, &droves_event_detail::other_kind_index)},
+                 {"other_id", members_of("uint64", all, &droves_event_detail::other_id)},
+                 {"other_x", members_of("float32", all, &droves_event_detail::other_x)},
+                 {"other_y", members_of("float32", all, &droves_event_detail::other_y)},
+                 {"value", members_of("float32", all, &droves_event_detail::value)}};
            }));
 }
 
@@ -210,6 +216,20 @@ void bind_inputs(py::class_<Handle>& type) {
   type.def("set", method(droves_set));
   type.def("move", method(droves_move));
   type.def("order", method(droves_order));
+  type.def("order_at", method(droves_order_at));
+  type.def("end_action", method(droves_end_action));
+  type.def(
+      "set_many", method(+[](Handle& sim, Name kind, const std::vector<uint64_t>& ids,
+                             const std::vector<std::pair<std::string, std::vector<double>>>& all) {
+        std::vector<droves_column> columns;
+        for (const auto& [name, values] : all) {
+          if (values.size() != ids.size())
+            throw Failure(DROVES_BAD_ARGUMENT,
+                          "there must be a value of each column for each agent");
+          columns.push_back({name.c_str(), const_cast<double*>(values.data()), DROVES_FLOAT64});
+        }
+        sim.call(droves_set_many, kind, ids.data(), ids.size(), columns.data(), columns.size());
+      }));
   type.def("set_params", method(+[](Handle& sim, Values params) {
              sim.call(droves_set_params, listed(params).data(), params.size());
            }));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <ranges>
+#include "host/scenario/compile/external.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/keys.h"
@@ -144,6 +145,7 @@ Action compile_action(const Section& untargeted, const std::string& name, const 
   action.during = compile_statements(section, "during", StatementList::Ordinary);
   action.finish = compile_statements(section, "do", StatementList::Finish);
   fill_seat(section, action);
+  make_external(section, action);
   add_undo(section, action);
   const bool kills_jointly = kills(action) && action.begin.empty() && action.undo.empty();
   const std::optional<std::vector<KindId>>& targets = section.scope().target;

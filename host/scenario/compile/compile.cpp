@@ -2,6 +2,8 @@
 
 #include "host/scenario/compile/brains.h"
 #include "host/scenario/compile/editor_maps.h"
+#include "host/scenario/compile/external.h"
+#include "host/scenario/compile/former_names.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
@@ -180,6 +182,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   Diagnostics diagnostics;
   Expansion expansion = expand(document, diagnostics);
   declare_directors(expansion, diagnostics);
+  declare_external_results(expansion, diagnostics);
   Context context{diagnostics, attachments, collect_symbols(expansion, diagnostics)};
   const SymbolTable& symbols = context.symbols;
   Model& model = context.model;
@@ -214,6 +217,8 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   const size_t metrics = model.metrics.size();
   const size_t aggregates = model.aggregates.size();
   scenario.expectations.list = compile_expectations(context);
+  diagnostics.throw_if_failed();
+  compile_former_names(context);
   diagnostics.throw_if_failed();
   finish_editor_map(context);
   scenario.source = std::make_shared<const SourceInfo>(source_of(context));

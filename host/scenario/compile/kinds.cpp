@@ -2,6 +2,7 @@
 
 #include "host/scenario/compile/brains.h"
 #include "host/scenario/compile/editor_maps.h"
+#include "host/scenario/compile/external.h"
 #include "host/scenario/compile/looks.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/roster.h"
@@ -81,6 +82,8 @@ void compile_kind(Context& context, KindId id) {
   compile_sight(section, id);
   compile_occupancy(section, id);
   kind.rules = compile_rules(context, section.table(), id);
+  compile_exposed(section, id);
+  section.table().flag("external", false);  // Only the lints use it.
   kind.look = compile_look(section, id);
 }
 

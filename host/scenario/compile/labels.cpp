@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/former_names.h"
+#include "host/scenario/keys.h"
 #include "host/scenario/limits.h"
 
 namespace droves::loader {
@@ -46,6 +48,16 @@ std::vector<std::string> numbered_labels(const Value& length, Diagnostics& diagn
   return labels;
 }
 
+/// A label may be a table, with its `name` and what it `was`. Those go into the list.
+const Value& label_in(const Value& written, LabelList& list, Diagnostics& diagnostics) {
+  const Value* name = is_table(&written) ? find(written, "name") : nullptr;
+  if (name == nullptr) return written;
+  const Table table(written, diagnostics);
+  table.allow(keys::kLabel);
+  list.was[name->text] = former_names(table, diagnostics);
+  return *name;
+}
+
 }  // namespace
 
 std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) {
@@ -61,8 +73,9 @@ std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) 
       diagnostics.error(locate(entry.at), "a list has from 1 to {} labels, not {}", limits::kLabels,
                         entry.items.size());
     }
-    for (const Value& item :
+    for (const Value& written :
          std::span(entry.items).first(std::min(entry.items.size(), limits::kLabels))) {
+      const Value& item = label_in(written, list, diagnostics);
       if (!expect(item, Value::Type::Text, diagnostics)) continue;
       if (!is_label(item.text)) {
         diagnostics.error(locate(item.at),
@@ -95,7 +108,7 @@ ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::
 }
 
 std::optional<uint32_t> label_index(const Lowering& lowering, const Word& label, uint32_t list) {
-  const auto& [name, labels] = lowering.context.symbols.lists[list];
+  const auto& [name, labels, was] = lowering.context.symbols.lists[list];
   const auto found = std::ranges::find(labels, label.text);
   if (found != labels.end()) return static_cast<uint32_t>(found - labels.begin());
   return refuse(lowering, label.offset, "'{}' is not one of '{}'{}", label.text, name,

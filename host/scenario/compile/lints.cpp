@@ -25,6 +25,8 @@ void warn_of_unread_derived(const Context& context, KindId kind) {
   }
 }
 
+bool is_external(const KindSymbols& kind) { return kind.table.flag("external", false); }
+
 void warn_at(const Context& context, SiteId site, std::string message) {
   context.diagnostics.warn(context.model.sites[site].location, std::move(message));
 }
@@ -86,12 +88,12 @@ void warn_if_negative(const Context& context, const Formula& formula) {
     warn_at(context, formula.site, "this is below 0, and counts as 0");
 }
 
-void check_action(const Context& context, const Kind& kind, const Action& action,
-                  const Table& table) {
+void check_action(const Context& context, const KindSymbols& kind, const Action& action) {
+  const Table table = kind.actions.child(action.name);
   const auto warn = [&](std::string_view key, std::string_view message) {
     context.diagnostics.warn(table.location_of(key), "action '{}' {}", action.name, message);
   };
-  if (constant_value(context, action.weight.expr).value_or(1) <= 0 &&
+  if (constant_value(context, action.weight.expr).value_or(1) <= 0 && !is_external(kind) &&
       !context.ordered.contains({kind.name, action.name})) {
     warn("weight", "is never chosen: its weight is not above 0");
   }
@@ -109,7 +111,7 @@ void check_action(const Context& context, const Kind& kind, const Action& action
 }
 
 void check_kind(const Context& context, const Kind& kind, const KindSymbols& symbols) {
-  warn_of_unread(context, symbols.vars, "var");
+  if (!is_external(symbols)) warn_of_unread(context, symbols.vars, "var");
   warn_of_unread(context, symbols.senses, "sense");
   for (const Slot& slot : kind.slots) {
     check_slot(context, slot);
@@ -127,8 +129,7 @@ void check_kind(const Context& context, const Kind& kind, const KindSymbols& sym
               fmt::format("sense '{}' finds nobody: 'within' is negative", sense.name));
     }
   }
-  for (const Action& action : kind.actions)
-    check_action(context, kind, action, symbols.actions.child(action.name));
+  for (const Action& action : kind.actions) check_action(context, symbols, action);
   if (kind.actions.empty() && symbols.table.has("speed")) {
     context.diagnostics.warn(symbols.table.location_of("speed"),
                              "kind '{}' has a speed but no actions, and only an action moves it",
@@ -159,7 +160,7 @@ void warn_of_absent_kinds(const Context& context) {
   for_each_statement(model, note);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const KindSymbols& symbols = context.symbols.kinds[kind];
-    if (arrives[kind] || symbols.table.has("start")) continue;
+    if (arrives[kind] || symbols.table.has("start") || is_external(symbols)) continue;
     context.diagnostics.warn(symbols.table.location(),
                              "there will never be a '{}': it has no 'start', and nothing spawns it",
                              symbols.name);

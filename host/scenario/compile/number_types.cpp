@@ -146,8 +146,11 @@ class TypeInference {
 
   void list_writes() {
     for (KindId id = 0; id < model_.kinds.size(); ++id) {
-      for (const Slot& slot : model_.kinds[id].slots)
+      for (const Slot& slot : model_.kinds[id].slots) {
         writes_[id].push_back({{Assignment::Set, slot.start.expr, id, true}});
+        if (slot.updated)
+          writes_[id].back().push_back({Assignment::Set, slot.updated->expr, id, true});
+      }
     }
     const auto by = [this](std::optional<KindId> writer) {
       return [this, writer](const Statement& statement) { note(statement, writer); };

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "host/format/text.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/section.h"
 #include "host/scenario/keys.h"
@@ -212,7 +212,7 @@ class RosterReader {
     if (text.starts_with("\xe2\x88\x92")) text.replace(0, 3, "-");
     const char* first = text.data() + (text.starts_with('+') ? 1 : 0);
     double number = 0;
-    const auto [end, status] = std::from_chars(first, text.data() + text.size(), number);
+    const auto [end, status] = read_double(first, text.data() + text.size(), number);
     if (status != std::errc() || end != text.data() + text.size() || std::isinf(number) ||
         !fits_float(number))
       return std::nullopt;

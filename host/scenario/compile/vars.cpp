@@ -109,6 +109,7 @@ Slot compile_slot(Context& context, std::optional<KindId> owner, const VarSymbol
   slot.max = max_of(context, owner, var, index);
   slot.site = add_site(context, {locate(var.entry->key_at), var.entry->path + label, slot.name});
   slot.list = var.list;
+  if (section.table().has("updated")) slot.updated = section.element("updated", 0, var.list);
   if (var.is_gene) {
     compile_mutation(section, slot);
   } else if (owner) {

@@ -1,9 +1,9 @@
 #include "host/scenario/editors/tree.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "host/format/text.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/tokens.h"
@@ -120,7 +120,7 @@ std::optional<double> parse_decimal(std::string_view text) {
   text = trimmed(text);
   double number = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, status] = std::from_chars(text.data(), end, number);
+  const auto [stop, status] = read_double(text.data(), end, number);
   if (status != std::errc() || stop != end || !std::isfinite(number) || !loader::fits_float(number))
     return std::nullopt;
   return number + 0.0;

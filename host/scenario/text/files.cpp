@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "host/platform/file_source.h"
 #include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
 #include "host/scenario/diagnostics.h"
@@ -72,9 +73,7 @@ File open_built_in(const std::string& name, const fs::path& path, const Location
 /// A directory does not hide a built-in scenario of its name.
 File open(const std::string& name, const fs::path& folder, const Location& asked_at) {
   const fs::path path = folder / path_from_utf8(name);
-  std::error_code ignored;
-  const bool is_file = fs::exists(path, ignored) && !fs::is_directory(path, ignored);
-  return is_file ? read_scenario_file(path, asked_at) : open_built_in(name, path, asked_at);
+  return is_file(path) ? read_scenario_file(path, asked_at) : open_built_in(name, path, asked_at);
 }
 
 /// A built-in scenario means the same in every directory, so it extends only other built-in ones.
@@ -92,8 +91,12 @@ File open_base(const Value& name, const File& from) {
 
 bool is_same(const File& a, const File& b) {
   if (a.is_built_in || b.is_built_in) return a.is_built_in == b.is_built_in && a.name == b.name;
+  const fs::path first = path_from_utf8(a.name);
+  const fs::path second = path_from_utf8(b.name);
+  if (FileSource::current() != nullptr)
+    return first.lexically_normal() == second.lexically_normal();
   std::error_code ignored;
-  return fs::equivalent(path_from_utf8(a.name), path_from_utf8(b.name), ignored);
+  return fs::equivalent(first, second, ignored);
 }
 
 Value parse(const File& file) {

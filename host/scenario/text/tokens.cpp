@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "host/format/text.h"
 #include "host/scenario/text/encoding.h"
 
 namespace droves::loader {
@@ -42,7 +42,7 @@ std::string_view leading_word(std::string_view text) {
 Token number_token(std::string_view rest, size_t offset) {
   double number = 0;
   const char* first = rest.data();
-  const auto [end, error] = std::from_chars(first, first + rest.size(), number);
+  const auto [end, error] = read_double(first, first + rest.size(), number);
   const std::string_view text(first, end);
   const std::string_view tail = leading_word(rest.substr(text.size()));
   if (!tail.empty()) {

@@ -1,7 +1,6 @@
 #include "host/scenario/text/toml_edit.h"
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 #include <span>
 #include <utility>
@@ -166,7 +165,7 @@ std::string text_of(const Value& document, const std::string& original) {
 Value number_value(double number) {
   Value value = {.type = Value::Type::Number};
   const std::string text = exact_text(number + 0.0);
-  std::from_chars(text.data(), text.data() + text.size(), value.number);
+  read_double(text.data(), text.data() + text.size(), value.number);
   return value;
 }
 

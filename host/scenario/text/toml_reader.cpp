@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <string>
 
+#include "host/format/text.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/ascii_toml.h"
 #include "host/scenario/text/document.h"
@@ -62,7 +62,7 @@ std::string without_underflows(std::string text) {
     }
     const size_t sign = text[offset] == '+' ? 1 : 0;
     double value = 0;
-    const auto [last, status] = std::from_chars(&text[offset + sign], &text[end], value);
+    const auto [last, status] = read_double(&text[offset + sign], &text[end], value);
     const bool is_tiny = std::string_view(text).substr(offset + 1, end - offset - 1).find('-') !=
                          std::string_view::npos;
     if (status == std::errc::result_out_of_range && last == &text[end] && is_tiny)

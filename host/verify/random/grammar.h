@@ -51,9 +51,11 @@ class Grammar {
 /// Collects the text of a scenario, line by line.
 class ScenarioWriter {
  public:
-  explicit ScenarioWriter(uint64_t seed) : rng_(seed) {}
+  explicit ScenarioWriter(uint64_t seed) : rng_(seed), is_for_game_(seed % 8 == 7) {}
 
   Rng& rng() { return rng_; }
+  /// Whether it exposes agents to a game, and has external actions.
+  bool is_for_game() const { return is_for_game_; }
   const std::string& text() const { return text_; }
 
   void line(const Grammar& grammar, std::string_view pattern) {
@@ -68,6 +70,7 @@ class ScenarioWriter {
 
  private:
   Rng rng_;
+  bool is_for_game_;
   std::string text_;
 };
 

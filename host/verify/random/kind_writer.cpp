@@ -129,6 +129,8 @@ class KindWriter {
                      ? R"-(start = { file = "founders.csv" })-"
                      : fmt::format(R"-(start = @{{{0}|{0}|"{0} + random()"}})-", spec_.start));
     if (spec_.has_links) writer_.line(world_, R"-(is = "t")-");
+    if (writer_.is_for_game() && !senses_.empty())
+      writer_.line(world_, R"-(expose = ["s0", "target"])-");
     if (spec_.is_open) {
       writer_.line(
           world_,
@@ -322,7 +324,8 @@ layer = @{0|0|1|"id % 2"|"$value"})-");
     const Grammar keys = write_aim(target);
     writer_.maybe(40, keys, R"-(when = "$likely")-");
     writer_.maybe(25, keys, R"-(keep = "$likely")-");
-    writer_.maybe(45, keys, R"-(lasts = "$ticks")-");
+    if (writer_.maybe(45, keys, R"-(lasts = "$ticks")-") && writer_.is_for_game())
+      writer_.line(keys, "external = true");
     writer_.maybe(20, keys, R"-(until = "@{$test|random() < 0.3}")-");
     writer_.maybe(30, keys, R"-(patience = "$ticks")-");
     writer_.maybe(30, keys, R"-(cooldown = "$ticks")-");
