@@ -3,14 +3,15 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${DROVES_BUILD_DIR:-$root/build}
 [[ $build == /* ]] || build=$PWD/$build
+tools=$build-tools # What is fetched without being installed.
 
 program_packages=(g++ cmake ninja-build pkg-config libtomlplusplus-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libzstd-dev libxxhash-dev libhwy-dev libxbyak-dev libnlopt-dev libpng-dev
-  libpugixml-dev zlib1g-dev libutfcpp-dev libboost-dev libjs-chart.js unicode-data)
+  libpugixml-dev zlib1g-dev libutfcpp-dev libfast-float-dev libboost-dev libjs-chart.js unicode-data)
 viewer_packages=(libglfw3-dev libegl-dev libimgui-dev libstb-dev python3-glad libgl1 libgl1-mesa-dri
   libharfbuzz-dev fonts-roboto-unhinted fonts-noto-color-emoji)
 test_packages=("${viewer_packages[@]}" libgtest-dev libgmock-dev python3 xvfb xdotool chromium
-  libopenmpi-dev openmpi-bin mono-mcs godot3-server python3-dev pybind11-dev python3-pandas
+  libopenmpi-dev openmpi-bin mono-mcs python3-dev pybind11-dev python3-pandas
   python3-tqdm python3-matplotlib python3-jsonschema locales)
 lint_packages=(clang-format-19 clang-tidy-22 python3 python3-venv)
 
@@ -63,6 +64,21 @@ install_python_tools() {
   quietly python3 -m venv --clear "$venv" || give_up "could not make $venv"
   quietly "$venv/bin/pip" install -r "$wanted" || give_up "could not install ruff, mypy and MkDocs"
   cp "$wanted" "$venv/requirements.txt"
+}
+
+# Sets `godot_options`, with which CMake builds the Godot addon. Godot writes its own header. Only a
+# Debian on x86-64 fetches Godot; elsewhere GODOT must name one, or the addon is left out.
+find_godot() {
+  local folder=$tools/godot-headers
+  godot_options=()
+  [[ ${GODOT:-} || $(dpkg --print-architecture 2>/dev/null) == amd64 ]] || return 0
+  if [[ ! -f $folder/gdextension_interface.h ]]; then
+    mkdir -p "$folder"
+    (cd "$folder" && HOME=$folder DROVES_BUILD_DIR=${tools%-tools} \
+      quietly "$root/scripts/godot" --headless --dump-gdextension-interface) ||
+      give_up "could not run Godot"
+  fi
+  godot_options=(-DDROVES_GODOT_HEADERS="$folder")
 }
 
 # Waits for any other script that is building in the same folder. `unlock_build` ends the turn.
