@@ -1,5 +1,4 @@
 using System;
-using System.Runtime.InteropServices;
 
 namespace Droves
 {
@@ -9,21 +8,15 @@ namespace Droves
     /// </summary>
     public sealed class Frame
     {
-        readonly string[] names;
-        readonly Array[] arrays;
-        readonly byte[][] encodedNames;
-        readonly Native.Column[] columns;
-        readonly GCHandle[] pins;
+        internal readonly string[] Names;
+        internal readonly Array[] Arrays;
         int capacity;
 
         public Frame(string kind, params string[] columnNames)
         {
             Kind = kind;
-            names = (string[])columnNames.Clone();
-            arrays = new Array[names.Length];
-            encodedNames = Array.ConvertAll(names, Utf8.Encode);
-            columns = new Native.Column[names.Length];
-            pins = new GCHandle[2 * names.Length];
+            Names = (string[])columnNames.Clone();
+            Arrays = new Array[Names.Length];
         }
 
         public string Kind { get; private set; }
@@ -45,52 +38,29 @@ namespace Droves
 
         T[] Column<T>(string name)
         {
-            int place = Array.IndexOf(names, name);
+            int place = Array.IndexOf(Names, name);
             if (place < 0) throw new ArgumentException("the frame has no column '" + name + "'");
-            if (arrays[place] == null) return Array.Empty<T>();
-            var values = arrays[place] as T[];
+            if (Arrays[place] == null) return Array.Empty<T>();
+            var values = Arrays[place] as T[];
             if (values != null) return values;
-            throw new ArgumentException("the type of '" + name + "' is " + columns[place].Type);
+            throw new ArgumentException("'" + name + "' is a " + Arrays[place].GetType().Name);
         }
 
-        internal void Fill(Simulation simulation)
+        internal void Resize(Simulation simulation, int count)
         {
-            int count = simulation.Count(Kind);
-            if (count > capacity || capacity == 0) Grow(simulation, count + count / 4 + 16);
-            try
+            if (count > capacity || capacity == 0)
             {
-                for (int i = 0; i < columns.Length; ++i)
+                int length = count + count / 4 + 16;
+                Count = capacity = 0;
+                for (int i = 0; i < Names.Length; ++i)
                 {
-                    columns[i].Name = Pin(2 * i, encodedNames[i]);
-                    columns[i].Data = Pin(2 * i + 1, arrays[i]);
+                    ColumnType type = simulation.TypeOf(Kind, Names[i]);
+                    Arrays[i] = type == ColumnType.Float32 ? new float[length]
+                        : type == ColumnType.UInt32 ? (Array)new uint[length] : new ulong[length];
                 }
-                Count = simulation.ReadColumns(Kind, columns, ById, capacity);
+                capacity = length;
             }
-            finally
-            {
-                for (int i = 0; i < pins.Length; ++i)
-                {
-                    if (pins[i].IsAllocated) pins[i].Free();
-                }
-            }
-        }
-
-        IntPtr Pin(int place, Array array)
-        {
-            pins[place] = GCHandle.Alloc(array, GCHandleType.Pinned);
-            return pins[place].AddrOfPinnedObject();
-        }
-
-        void Grow(Simulation simulation, int length)
-        {
-            Count = capacity = 0;
-            for (int i = 0; i < columns.Length; ++i)
-            {
-                ColumnType type = columns[i].Type = simulation.TypeOf(Kind, names[i]);
-                arrays[i] = type == ColumnType.Float32 ? new float[length]
-                    : type == ColumnType.UInt32 ? (Array)new uint[length] : new ulong[length];
-            }
-            capacity = length;
+            Count = count;
         }
     }
 }

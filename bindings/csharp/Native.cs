@@ -1,4 +1,4 @@
-// The functions of droves.h. Only blittable types cross, and nothing calls back, so that this
+// The functions of droves.h. Only blittable types cross, and the one callback is static, so that this
 // needs neither unsafe code nor a runtime that compiles as it goes.
 using System;
 using System.Runtime.InteropServices;
@@ -20,6 +20,9 @@ namespace Droves
 
     internal static class Native
     {
+        /// <summary>The DROVES_API_VERSION that these declarations follow.</summary>
+        public const uint ApiVersion = 3;
+
         const string Library = "droves";
         const CallingConvention C = CallingConvention.Cdecl;
 
@@ -45,6 +48,11 @@ namespace Droves
             public IntPtr Heights, Biomes, Colors, Starts;
         }
 
+        [UnmanagedFunctionPointer(C)]
+        public delegate int FileReader(IntPtr user, IntPtr path, out IntPtr bytes, out UIntPtr size);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern uint droves_api_version();
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr droves_version();
         [DllImport(Library, CallingConvention = C)]
@@ -92,7 +100,7 @@ namespace Droves
         [DllImport(Library, CallingConvention = C)]
         public static extern Status droves_shape(Handle sim, byte[] kind, out int shape);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status droves_get_world(Handle sim, ref World world);
+        public static extern Status droves_get_world(Handle sim, ref WorldInfo world);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status droves_get_terrain(Handle sim, ref Terrain terrain);
         [DllImport(Library, CallingConvention = C)]
@@ -179,7 +187,34 @@ namespace Droves
         public static extern Status droves_take_events(Handle sim, out IntPtr events,
             out UIntPtr count);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status droves_emissions(Handle sim, out IntPtr emissions,
+        public static extern Status droves_event_details(Handle sim, out IntPtr details,
             out UIntPtr count);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_set_file_reader(Handle sim, FileReader reader,
+            IntPtr user);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_update(Handle sim, byte[] pathOrName, Value[] values,
+            UIntPtr paramCount, out IntPtr report);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_update_text(Handle sim, byte[] text, UIntPtr size,
+            byte[] file, Value[] values, UIntPtr paramCount, out IntPtr report);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_keep_frame(Handle sim, byte[] kind, IntPtr[] names,
+            UIntPtr count);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_read_frame(Handle sim, byte[] kind, Column[] columns,
+            UIntPtr columnCount, float blend, UIntPtr capacity, out UIntPtr rows);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_set_many(Handle sim, byte[] kind, ulong[] ids,
+            UIntPtr count, Column[] columns, UIntPtr columnCount);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_order_at(Handle sim, byte[] kind, ulong id, byte[] action,
+            byte[] targetKind, ulong targetId);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_end_action(Handle sim, byte[] kind, ulong id,
+            byte[] action, int hasFinished);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_slide(Handle sim, byte[] kind, ulong id, float byX,
+            float byY, IntPtr end);
     }
 }

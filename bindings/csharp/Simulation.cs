@@ -9,7 +9,7 @@ namespace Droves
     /// One running world. Each method is the function of its name in droves.h, which says what it
     /// does, and throws a <see cref="DrovesException"/> for an error. Use one thread at a time.
     /// </summary>
-    public sealed class Simulation : IDisposable
+    public sealed partial class Simulation : IDisposable
     {
         public const ulong Nobody = ulong.MaxValue;
 
@@ -23,6 +23,7 @@ namespace Droves
         /// <summary>An empty one, to be given options and then loaded or restored.</summary>
         public Simulation()
         {
+            RequireLibrary();
             IntPtr made;
             Status status = Native.droves_create(out made);
             if (status != Status.Ok)
@@ -42,7 +43,27 @@ namespace Droves
 
         public void Dispose() { sim.Dispose(); }
 
+        static void RequireLibrary()
+        {
+            uint version;
+            try { version = Native.droves_api_version(); }
+            catch (DllNotFoundException error)
+            {
+                throw new DrovesException(Status.MachineError,
+                    "the native library, libdroves.so or droves.dll, cannot be loaded. In Unity it " +
+                    "belongs in a Plugins folder. " + error.Message);
+            }
+            if (version >= Native.ApiVersion) return;
+            throw new DrovesException(Status.MachineError,
+                "the native library has version " + version + " of the interface, and this binding " +
+                "needs " + Native.ApiVersion + ". Replace it, and restart any editor that has loaded it");
+        }
+
         // ---- Loading ----
+
+        /// <summary>If it is set, loads and updates take every file from it, and none from the disk.
+        /// It returns null if there is no such file.</summary>
+        public Func<string, byte[]> FileReader { get; set; }
 
         public void SetOption(Option option, ulong value)
         {
@@ -52,20 +73,46 @@ namespace Droves
         public void Load(string pathOrName, ulong seed = 1,
             IDictionary<string, double> parameters = null)
         {
-            decoded.Clear();
-            using (var values = new PinnedValues(parameters))
-                Check(Native.droves_load(sim, Utf8.Encode(pathOrName), seed, values.Items, values.Count));
+            LoadWith(parameters, values =>
+                Native.droves_load(sim, Utf8.Encode(pathOrName), seed, values.Items, values.Count));
         }
 
         public void LoadText(string text, ulong seed = 1,
             IDictionary<string, double> parameters = null, string file = null)
         {
-            decoded.Clear();
             byte[] bytes = Encoding.UTF8.GetBytes(text);
+            LoadWith(parameters, values => Native.droves_load_text(sim, bytes, (UIntPtr)bytes.Length,
+                Utf8.Encode(file), seed, values.Items, values.Count));
+        }
+
+        /// <summary>Returns what was dropped or started afresh, as does UpdateText.</summary>
+        public string Update(string pathOrName, IDictionary<string, double> parameters = null)
+        {
+            IntPtr report = IntPtr.Zero;
+            LoadWith(parameters, values => Native.droves_update(sim, Utf8.Encode(pathOrName),
+                values.Items, values.Count, out report));
+            return Kept(Utf8.Decode(report));
+        }
+
+        public string UpdateText(string text, IDictionary<string, double> parameters = null,
+            string file = null)
+        {
+            IntPtr report = IntPtr.Zero;
+            byte[] bytes = Encoding.UTF8.GetBytes(text);
+            LoadWith(parameters, values => Native.droves_update_text(sim, bytes, (UIntPtr)bytes.Length,
+                Utf8.Encode(file), values.Items, values.Count, out report));
+            return Kept(Utf8.Decode(report));
+        }
+
+        void LoadWith(IDictionary<string, double> parameters, Func<PinnedValues, Status> load)
+        {
+            decoded.Clear();
             using (var values = new PinnedValues(parameters))
+            using (var files = new SuppliedFiles(sim, FileReader))
             {
-                Check(Native.droves_load_text(sim, bytes, (UIntPtr)bytes.Length, Utf8.Encode(file),
-                    seed, values.Items, values.Count));
+                Status status = load(values);
+                files.ThrowIfFailed();
+                Check(status);
             }
         }
 
@@ -89,7 +136,8 @@ namespace Droves
 
         public void StepDays(int days) { Check(Native.droves_step_days(sim, checked((uint)days))); }
 
-        /// <summary>Steps on a worker thread. Call Wait or Stop before anything else.</summary>
+        /// <summary>Steps on a worker thread. Until Wait or Stop, inputs are queued, and only
+        /// kept frames and names can be read.</summary>
         public void StepAsync(int ticks = 1)
         {
             Check(Native.droves_step_async(sim, checked((uint)ticks)));
@@ -138,15 +186,15 @@ namespace Droves
             return (Shape)shape;
         }
 
-        public World GetWorld()
+        public WorldInfo GetWorld()
         {
-            var world = new World { Size = (uint)Marshal.SizeOf(typeof(World)) };
+            var world = new WorldInfo { Size = (uint)Marshal.SizeOf(typeof(WorldInfo)) };
             Check(Native.droves_get_world(sim, ref world));
             return world;
         }
 
         /// <summary>Null if the scenario has none.</summary>
-        public Terrain GetTerrain()
+        public TerrainMap GetTerrain()
         {
             var map = new Native.Terrain { Size = (uint)Marshal.SizeOf(typeof(Native.Terrain)) };
             Check(Native.droves_get_terrain(sim, ref map));
@@ -156,7 +204,7 @@ namespace Droves
             Marshal.Copy(map.Heights, heights, 0, tiles);
             var starts = new int[map.StartCount];
             if (starts.Length != 0) Marshal.Copy(map.Starts, starts, 0, starts.Length);
-            return Kept(new Terrain
+            return Kept(new TerrainMap
             {
                 Columns = (int)map.Columns,
                 Rows = (int)map.Rows,
@@ -271,6 +319,12 @@ namespace Droves
             return end;
         }
 
+        /// <summary>The same, but during a step it is queued, where Slide would wait.</summary>
+        public void QueueSlide(string kind, ulong id, float byX, float byY)
+        {
+            Check(Native.droves_slide(sim, Name(kind), id, byX, byY, IntPtr.Zero));
+        }
+
         // ---- Reading agents ----
 
         public int Count(string kind)
@@ -285,16 +339,6 @@ namespace Droves
             ColumnType type;
             Check(Native.droves_column_type(sim, Name(kind), Name(column), out type));
             return type;
-        }
-
-        public void Read(Frame frame) { frame.Fill(this); }
-
-        internal int ReadColumns(string kind, Native.Column[] columns, bool byId, int capacity)
-        {
-            UIntPtr rows;
-            Check(Native.droves_read(sim, Name(kind), columns, (UIntPtr)columns.Length, byId ? 1 : 0,
-                (UIntPtr)capacity, out rows));
-            return Length(rows);
         }
 
         public double Get(string kind, ulong id, string name)
@@ -373,6 +417,17 @@ namespace Droves
             Check(Native.droves_order(sim, Name(kind), id, Name(action)));
         }
 
+        public void OrderAt(string kind, ulong id, string action, string targetKind, ulong targetId)
+        {
+            Check(Native.droves_order_at(sim, Name(kind), id, Name(action), Name(targetKind), targetId));
+        }
+
+        public void EndAction(string kind, ulong id, string action, bool hasFinished = true)
+        {
+            Check(Native.droves_end_action(sim, Name(kind), id, Name(action), hasFinished ? 1 : 0));
+        }
+
+        /// <summary>During a step, it waits for that to end.</summary>
         public ulong Spawn(string kind, IDictionary<string, double> values = null, string dna = null)
         {
             ulong id;
@@ -429,33 +484,31 @@ namespace Droves
                     Name = Text(Marshal.ReadIntPtr(events, names + IntPtr.Size)),
                 });
             }
-            AddEmissions(into);
+            AddDetails(into);
             return Kept(into);
         }
 
-        void AddEmissions(List<AgentEvent> events)
+        void AddDetails(List<AgentEvent> events)
         {
-            IntPtr emissions;
+            IntPtr details;
             UIntPtr count;
-            Check(Native.droves_emissions(sim, out emissions, out count));
+            Check(Native.droves_event_details(sim, out details, out count));
             IntPtr kinds;
-            UIntPtr kindCount;
-            Check(Native.droves_names(sim, (int)NameList.Kinds, null, out kinds, out kindCount));
-            const int size = 32;  // Of a droves_emission.
-            for (int i = 0; i < Length(count); ++i, emissions += size)
+            Check(Native.droves_names(sim, (int)NameList.Kinds, null, out kinds, out count));
+            const int size = 24;  // Of a droves_event_detail.
+            for (int i = 0; i < events.Count; ++i, details += size)
             {
-                int index = (int)Marshal.ReadInt64(emissions, 0);
-                AgentEvent emitted = events[index];
-                emitted.Value = new Word { Bits = Marshal.ReadInt32(emissions, 24) }.Real;
-                int kind = Marshal.ReadInt32(emissions, 28);
+                AgentEvent whole = events[i];
+                whole.Value = new Word { Bits = Marshal.ReadInt32(details, 16) }.Real;
+                int kind = Marshal.ReadInt32(details, 20);
                 if (kind != -1)
                 {
-                    emitted.OtherKind = Text(Marshal.ReadIntPtr(kinds, kind * IntPtr.Size));
-                    emitted.OtherId = unchecked((ulong)Marshal.ReadInt64(emissions, 8));
-                    emitted.OtherX = new Word { Bits = Marshal.ReadInt32(emissions, 16) }.Real;
-                    emitted.OtherY = new Word { Bits = Marshal.ReadInt32(emissions, 20) }.Real;
+                    whole.OtherKind = Text(Marshal.ReadIntPtr(kinds, kind * IntPtr.Size));
+                    whole.OtherId = unchecked((ulong)Marshal.ReadInt64(details, 0));
+                    whole.OtherX = new Word { Bits = Marshal.ReadInt32(details, 8) }.Real;
+                    whole.OtherY = new Word { Bits = Marshal.ReadInt32(details, 12) }.Real;
                 }
-                events[index] = emitted;
+                events[i] = whole;
             }
         }
 

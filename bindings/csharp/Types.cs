@@ -19,7 +19,7 @@ namespace Droves
 
     public enum Shape { Disc, Square, Triangle, Diamond }
 
-    public enum ColumnType { Float32 = 1, UInt32, UInt64 }
+    public enum ColumnType { Float32 = 1, UInt32, UInt64, Float64 }
 
     [Flags]
     public enum EventTypes : uint
@@ -53,7 +53,7 @@ namespace Droves
         /// <summary>The cause of death, action or emitted name. Empty for a birth.</summary>
         public string Name;
         public Outcome Outcome;
-        /// <summary>Null unless it was emitted with another agent.</summary>
+        /// <summary>The killer, the target, or whoever was given to emit. Null for nobody.</summary>
         public string OtherKind;
         public ulong OtherId;
         public float OtherX, OtherY;
@@ -62,7 +62,7 @@ namespace Droves
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    public struct World
+    public struct WorldInfo
     {
         internal uint Size;
         public uint Tick, Day, SinceDawn, DayLength;
@@ -85,7 +85,7 @@ namespace Droves
     }
 
     /// <summary>Tiles that cover the world exactly, row by row from (0, 0).</summary>
-    public sealed class Terrain
+    public sealed class TerrainMap
     {
         public int Columns, Rows;
         /// <summary>From 0 to 1.</summary>

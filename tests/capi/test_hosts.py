@@ -1,4 +1,4 @@
-"""libdroves as others' programs get it: from C, installed, from C# and inside Godot."""
+"""libdroves as others' programs get it: from C, installed, and in another locale."""
 
 import csv
 import json
@@ -6,45 +6,8 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-HERE = ROOT / "tests" / "capi"
-PASTURE = HERE / "data" / "pasture.toml"
-BUILD = Path(os.environ.get("DROVES_BUILD", ROOT / "build"))
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "GOMP_SPINCOUNT"}
-# Only so that a hang fails. No test measures time.
-PATIENCE = 300
-
-
-class HostTest(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory(prefix="droves-test-")
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def attempt(self, *command: object, **environment: object) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [str(word) for word in command],
-            cwd=self.folder,
-            env={**ENVIRONMENT, **{name: str(value) for name, value in environment.items()}},
-            encoding="utf-8",
-            capture_output=True,
-            timeout=PATIENCE,
-            check=False,
-        )
-
-    def output(self, *command: object, **environment: object) -> str:
-        done = self.attempt(*command, **environment)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        return done.stdout.strip()
-
-    def hash_by_command(self, scenario: object, seed: int, ticks: int, *flags: str) -> str:
-        run = (BUILD / "droves", "run", scenario, "--seed", seed, "--ticks", ticks)
-        return str(json.loads(self.output(*run, "--backend", "cpu", "--json", *flags))["hash"])
+from hosts import BUILD, HERE, PASTURE, ROOT, HostTest
 
 
 class FromC(HostTest):
@@ -161,35 +124,3 @@ print(sim.hash)"""
             self.assertEqual(
                 self.output(*in_python, PYTHONPATH=BUILD / "python", **german), expected
             )
-
-
-@unittest.skipUnless(shutil.which("mcs"), "Mono is not installed")
-class FromCSharp(HostTest):
-    def test_the_binding(self) -> None:
-        sources = [*(ROOT / "bindings/csharp").glob("*.cs"), HERE / "Checks.cs"]
-        self.output("mcs", "-warnaserror", "-langversion:6", "-out:Checks.exe", *sources)
-        self.output("mono", "Checks.exe", "pasture", PASTURE, LD_LIBRARY_PATH=BUILD)
-        for scenario in ("natural_selection", "frontier"):
-            self.assertEqual(
-                self.output("mono", "Checks.exe", "hash", scenario, 7, 300, LD_LIBRARY_PATH=BUILD),
-                self.hash_by_command(scenario, 7, 300),
-            )
-
-
-@unittest.skipUnless(shutil.which("godot3-server"), "Godot 3 is not installed")
-class InGodot(HostTest):
-    def test_the_sample(self) -> None:
-        project = shutil.copytree(BUILD / "godot", self.folder / "a game")
-        done = self.attempt(
-            *("godot3-server", "--path", project, "--script", HERE / "checks.gd"),
-            HOME=self.folder,
-            LANG="en_US",
-            DROVES_PASTURE=PASTURE,
-            DROVES_TICKS=500,
-        )
-        said = done.stdout + done.stderr
-        self.assertEqual(done.returncode, 0, said)
-        # With no display, Godot 3.6 says this of any MultiMesh, even in an empty project.
-        said = said.replace("ERROR: VisualServer attempted to free a NULL RID.", "")
-        self.assertNotRegex(said, "FAILED|ERROR")
-        self.assertIn(f"hash 500 {self.hash_by_command('frontier', 1, 500)}\ndone\n", done.stdout)

@@ -1,4 +1,5 @@
 // Checks.exe hash SCENARIO SEED TICKS   prints the hash
+// Checks.exe create                     prints why a simulation cannot be made
 // Checks.exe pasture FILE               uses all of the binding, against values worked by hand
 using System;
 using System.Collections.Generic;
@@ -68,7 +69,7 @@ static class Checks
 
     static void Reads(Simulation sim)
     {
-        World world = sim.GetWorld();
+        WorldInfo world = sim.GetWorld();
         Expect(new object[] { world.Tick, world.DayLength, world.Wraps, world.Height, world.Seed, world.Backend },
             "2 10 True 50 18446744073709551615 Cpu");
         Expect(new[] { sim.GetParam("gain"), sim.GetVar("gold"), sim.Get("cow", 0, "feed") }, "2 12 11");
@@ -125,6 +126,36 @@ static class Checks
         Expect(Math.Round(100 * sim.Slide("player", 0, 3, 2).X), 475);
     }
 
+    static void FitsAGamesLoop(Simulation sim, string folder)
+    {
+        sim.FileReader = path => path == "a/guards.toml" ? File.ReadAllBytes(folder + "/guards.toml") : null;
+        sim.Load("a/guards.toml");
+        var guards = new Frame("guard", "y", "target.bat");
+        sim.KeepFrame(guards);
+        sim.Watch("bat", EventTypes.Died);
+        sim.OrderAt("guard", 0, "hunt", "bat", 1);
+        sim.Step();
+        sim.StepAsync(3);
+        sim.ReadFrame(guards, 0.5f);
+        Expect(new object[] { guards.Count, guards.Floats("y")[0], guards.Ids("target.bat")[0] }, "1 15 1");
+        sim.SetMany("bat", new ulong[] { 0, 1, 7 }, 2, new[] { "x" }, new Array[] { new double[] { 3, 4 } });
+        sim.QueueSlide("rat", 0, 1, 0);
+        sim.Order("guard", 0, "wave");
+        sim.Wait();
+        Expect(new[] { sim.Get("bat", 0, "x"), sim.Get("rat", 0, "x") }, "3 16");
+        Expect(sim.TakeEvents().Select(e => $"{e.Kind}{e.Id},{e.OtherKind}{e.OtherId}"), "bat1,guard0");
+        sim.Step(4);
+        sim.EndAction("guard", 0, "wave");
+        sim.Step();
+        Expect(sim.Update("a/guards.toml"), "");
+        Expect(sim.UpdateText("extends = 'guards.toml'\nkinds.guard.vars.pay.updated = '7 * waves'", null, "a/b"),
+            "'pay' of 'guard' is new, and has its updated value\n");
+        Expect(sim.Get("guard", 0, "pay"), 7);
+        sim.FileReader = path => { throw new IOException(); };
+        Expect(FailureOf(() => sim.Load("a/guards.toml")), "IOException");
+        sim.FileReader = null;
+    }
+
     static void Pasture(string file)
     {
         var sim = new Simulation(file);
@@ -150,8 +181,9 @@ static class Checks
             Expect(other.TakeEvents().Select(e => $"{e.Kind},{e.Name},{e.OtherKind},{e.OtherX},{e.OtherY},{2 * e.Value}"),
                 "archer,aim,rat,15,10,0 archer,shot,rat,15,10,13 rat,fell,,0,0,0 " +
                 "archer,aim,bat,10,30,0 world,census,,0,0,2");
+            FitsAGamesLoop(other, Path.GetDirectoryName(file));
             other.Load("island");
-            Terrain map = other.GetTerrain();
+            TerrainMap map = other.GetTerrain();
             Expect(map.Colors.Length, 3 * map.Columns * map.Rows);
             Expect(map.Heights.Min() >= 0 && map.Heights.Max() > 0.5 && map.Heights.Max() <= 1, true);
         }
@@ -170,6 +202,11 @@ static class Checks
         {
             Pasture(arguments[1]);
             return failures;
+        }
+        if (arguments[0] == "create")
+        {
+            Console.WriteLine(FailureOf(() => new Simulation()));
+            return 0;
         }
         using (var sim = new Simulation(arguments[1], ulong.Parse(arguments[2])))
         {
