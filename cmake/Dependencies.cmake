@@ -92,6 +92,11 @@ if(NOT DROVES_UTF8_INCLUDE_DIR)
   droves_lacks(utfcpp 3.2 libutfcpp-dev "")
 endif()
 
+find_path(DROVES_FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h)
+if(NOT DROVES_FAST_FLOAT_INCLUDE_DIR)
+  droves_lacks(fast_float 3.4 libfast-float-dev "")
+endif()
+
 if(DROVES_PROGRAM)
   find_package(OpenMP QUIET COMPONENTS CXX)
   if(NOT OpenMP_CXX_FOUND)

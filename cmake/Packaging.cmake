@@ -8,7 +8,7 @@ endif()
 
 # Those of the libraries that a package may carry or have compiled in, as Debian keeps them.
 function(droves_install_licences FOLDER COMPONENT)
-  foreach(package libboost-dev libcli11-dev libfmt-dev libglfw3-dev libhwy-dev libimgui-dev
+  foreach(package libboost-dev libcli11-dev libfast-float-dev libfmt-dev libglfw3-dev libhwy-dev libimgui-dev
       libjs-chart.js libnlopt-dev libpng-dev libstb-dev libtomlplusplus-dev libutfcpp-dev libxbyak-dev
       libpugixml-dev libxxhash-dev libzstd-dev nlohmann-json3-dev pybind11-dev zlib1g-dev
       unicode-data)

@@ -11,6 +11,8 @@ if(MSVC)
   set(exceptions /EHsc)
   set(warnings /W3 /we4062)
   set(warnings_as_errors /WX)
+elseif(EMSCRIPTEN)
+  set(exceptions -fwasm-exceptions)
 endif()
 
 add_library(droves_options INTERFACE)
@@ -67,6 +69,18 @@ function(droves_skip_highway_start_up NAME)
     endif()
     target_sources(${NAME} PRIVATE $<TARGET_OBJECTS:droves_highway_dispatch>)
     target_link_options(${NAME} PRIVATE LINKER:--as-needed)
+  endif()
+endfunction()
+
+# For a program that users get.
+function(droves_program NAME)
+  droves_skip_highway_start_up(${NAME})
+  if(MSVC)
+    target_sources(${NAME} PRIVATE ${PROJECT_SOURCE_DIR}/packaging/windows/droves.manifest)
+    target_link_options(${NAME} PRIVATE /STACK:8388608)
+  elseif(WIN32)
+    target_sources(${NAME} PRIVATE ${PROJECT_SOURCE_DIR}/packaging/windows/droves.rc)
+    target_link_options(${NAME} PRIVATE LINKER:--stack,8388608)  # As much as Linux gives.
   endif()
 endfunction()
 

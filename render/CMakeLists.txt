@@ -1,8 +1,16 @@
-pkg_check_modules(Graphics QUIET IMPORTED_TARGET glfw3>=3.3 egl imgui>=1.86 stb harfbuzz>=2.1)
+set(modules glfw3>=3.3 imgui>=1.86 stb harfbuzz>=2.1)
+if(WIN32)
+  # A relative path leads from the program's own folder.
+  set(DROVES_FONT_FOLDER fonts)
+  set(DROVES_ICON_FONT fonts/NotoColorEmoji.ttf)
+else()
+  list(APPEND modules egl)
+  find_path(DROVES_FONT_FOLDER Roboto-Regular.ttf
+    PATHS /usr/share/fonts/truetype/roboto/unhinted/RobotoTTF)
+  find_file(DROVES_ICON_FONT NotoColorEmoji.ttf PATHS /usr/share/fonts/truetype/noto)
+endif()
+pkg_check_modules(Graphics QUIET IMPORTED_TARGET ${modules})
 find_program(DROVES_GLAD glad)
-find_path(DROVES_FONT_FOLDER Roboto-Regular.ttf
-  PATHS /usr/share/fonts/truetype/roboto/unhinted/RobotoTTF)
-find_file(DROVES_ICON_FONT NotoColorEmoji.ttf PATHS /usr/share/fonts/truetype/noto)
 if(NOT Graphics_FOUND OR NOT DROVES_GLAD OR NOT DROVES_EMOJI_LIST)
   message(STATUS "The viewer is left out: it needs GLFW 3.3, EGL, Dear ImGui 1.86, stb, GLAD 2, "
     "HarfBuzz and Unicode's emoji-test.txt")
@@ -27,4 +35,4 @@ target_compile_definitions(droves-viewer PRIVATE
 target_link_libraries(droves-viewer PRIVATE
   droves_cli droves_session PkgConfig::Graphics ${CMAKE_DL_LIBS})
 droves_precompile(droves-viewer)
-droves_skip_highway_start_up(droves-viewer)
+droves_program(droves-viewer)

@@ -2,16 +2,13 @@
 
 (($(id -u) == 0)) || give_up "this makes a system of its own, so it must run as root"
 
-own_release=$(source /etc/os-release && echo "$VERSION_CODENAME")
+source "$root/scripts/apt.sh"
 
 # make_bare RELEASE DEBOOTSTRAP_OPTION...: from the mirror that this machine's apt uses.
 make_bare() {
   local mirror
   install_packages debootstrap
-  apt-get indextargets 'Origin: Debian' | grep . >/dev/null || quietly apt-get update || true
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Release: $own_release" |
-    sed -n 1p)
-  [[ $mirror ]] || give_up "apt knows of no Debian mirror"
+  mirror=$(debian_mirror)
   quietly debootstrap --variant=minbase "${@:2}" "$1" "$bare" "$mirror" ||
     give_up "debootstrap failed"
   cp /etc/hosts "$bare/etc/"

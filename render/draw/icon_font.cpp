@@ -6,11 +6,25 @@
 #include <cstdlib>
 #include <memory>
 
+#include "host/platform/program_folder.h"
+#include "host/platform/read_file.h"
+#include "host/platform/utf8_path.h"
+
 namespace droves::render {
+namespace {
+
+constexpr uint64_t kLargestFont = 256U << 20U;
+
+}  // namespace
 
 IconFont::IconFont() {
   const char* chosen = std::getenv("DROVES_ICON_FONT");
-  hb_blob_t* file = hb_blob_create_from_file(chosen != nullptr ? chosen : DROVES_ICON_FONT);
+  const std::filesystem::path path =
+      chosen != nullptr ? path_from_utf8(chosen) : program_folder() / DROVES_ICON_FONT;
+  // HarfBuzz cannot open a name that is not ASCII on Windows.
+  bytes_ = read_file(path, kLargestFont).bytes;
+  hb_blob_t* file = hb_blob_create(bytes_.data(), static_cast<unsigned>(bytes_.size()),
+                                   HB_MEMORY_MODE_READONLY, nullptr, nullptr);
   hb_face_t* face = hb_face_create(file, 0);
   font_ = hb_font_create(face);
   hb_face_destroy(face);

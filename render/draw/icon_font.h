@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "host/terrain/pictures.h"
@@ -23,6 +24,7 @@ class IconFont : NonCopyable {
   std::optional<terrain::DeepPicture> picture_of(std::string_view emoji) const;
 
  private:
+  std::string bytes_;
   hb_font_t* font_ = nullptr;
 };
 

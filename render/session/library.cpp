@@ -92,6 +92,9 @@ std::string default_library_folder() {
     return fs::path(value != nullptr ? value : "");
   };
   const fs::path data = variable("XDG_DATA_HOME");
+#ifdef _WIN32
+  if (!data.is_absolute()) return (variable("APPDATA") / "droves").string();
+#endif
   return ((data.is_absolute() ? data : variable("HOME") / ".local" / "share") / "droves").string();
 }
 

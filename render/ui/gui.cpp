@@ -8,6 +8,10 @@
 
 #include "render/draw/tints.h"
 
+#include "host/platform/program_folder.h"
+#include "host/platform/read_file.h"
+#include "host/platform/utf8_path.h"
+
 namespace droves::render {
 namespace {
 
@@ -17,15 +21,15 @@ constexpr float kBodySize = 15;
 void add_font(const std::string& weight, float size) {
   // Latin, Greek, Cyrillic and punctuation.
   static constexpr std::array<ImWchar, 7> kRanges = {0x20, 0x17f, 0x370, 0x4ff, 0x2010, 0x203a, 0};
-  const std::string path = DROVES_FONT_FOLDER "/Roboto-" + weight + ".ttf";
+  const std::filesystem::path path =
+      program_folder() / DROVES_FONT_FOLDER / ("Roboto-" + weight + ".ttf");
   ImFontConfig config;
   config.SizePixels = std::round(size);
   config.OversampleH = 2;
   config.RasterizerMultiply = 1.15F;
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
-  if (std::FILE* file = std::fopen(path.c_str(), "rb")) {
-    std::fclose(file);
-    atlas.AddFontFromFileTTF(path.c_str(), config.SizePixels, &config, kRanges.data());
+  if (is_file(path)) {
+    atlas.AddFontFromFileTTF(utf8_of(path).c_str(), config.SizePixels, &config, kRanges.data());
   } else {
     atlas.AddFontDefault(&config);
   }
