@@ -52,6 +52,10 @@ func check_methods() -> void:
 	expect([sim.count(), sim.get_error()], [null, "argument 1 must be a string"])
 	expect([sim.step(-1), sim.kill("cow", ["a"]), sim.restore("b")], [null, null, null])
 
+	write("res://heir.toml", "extends = 'data/pasture.toml'")
+	sim.load_scenario("res://heir.toml")
+	expect(sim.take_warnings().left(24), "res://data/pasture.toml:")
+
 	sim.load_scenario("res://data/yard.toml")
 	expect(sim.find_path(4.5, 0.5, 6.5, 0.5).map(func(bend): return int(bend.y)), [0, 7, 7, 0])
 	expect(sim.cast_ray(4.5, 0.5, 6.5, 0.5), {"hit": true, "position": Vector2(5, 0.5)})
@@ -60,6 +64,7 @@ func check_methods() -> void:
 func check_a_games_loop() -> void:
 	var sim := Droves.new()
 	sim.load_scenario("res://data/guards.toml")
+	sim.set_value("guard", 0, "heading", PI / 2)
 	expect(sim.keep_frame("guard", ["target.bat"]) and sim.watch("bat", Droves.DIED), true)
 	expect(sim.order_at("guard", 0, "hunt", "bat", 1) and sim.step() and sim.step_async(3), true)
 	expect([sim.read_frame("guard", "y", 0.5), sim.read_frame("guard", "target.bat")], [[15], [1]])
@@ -143,7 +148,8 @@ func check_walls_and_views() -> void:
 		root.add_child(node)
 	await world.ticked
 	expect(world.set_walls(layer, flat.global_to_world()), true)
-	expect([world.sim.get_blocked().count(1), world.sim.is_blocked(2.5, 3.5)], [1, true])
+	# Seven tiles are the scenario's own wall.
+	expect([world.sim.get_blocked().count(1), world.sim.is_blocked(2.5, 3.5)], [8, true])
 	await process_frame
 	await process_frame
 	expect([flat.multimeshes["dog"].instance_count, solid.multimeshes["dog"].instance_count], [1, 1])

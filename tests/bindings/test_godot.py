@@ -27,10 +27,12 @@ enabled=PackedStringArray("res://addons/droves/plugin.cfg")
 PRESET = """[preset.0]
 name="Linux"
 platform="Linux"
+runnable=true
 export_filter="all_resources"
 include_filter=""
 exclude_filter=""
 [preset.0.options]
+binary_format/architecture="x86_64"
 """
 
 
@@ -43,7 +45,8 @@ class InAFreshProject(HostTest):
         for script in HERE.glob("*.gd"):
             shutil.copy(script, self.project)
         (self.project / "project.godot").write_text(PROJECT)
-        self.godot("--import")
+        # Godot crashes if it quits just after it first meets any extension.
+        self.godot("--import", "--frame-delay", 800)
 
     def godot(self, *arguments, project=None, **variables):
         command = (GODOT, "--headless", "--path", project or self.project, *arguments)
@@ -120,6 +123,7 @@ class InAFreshProject(HostTest):
             self.until(lambda state: state["shots"] > seen["shots"] + 1)
             Path(path).write_bytes(b"P6 1152 648 255\n" + b"".join(self.display.picture().rows))
         self.display.send("key", "F9")
-        loaded = self.until(lambda state: state["notice"] == "Loaded." and not state["door"])
+        first = self.until(lambda state: state["notice"] == "Loaded." and not state["door"])
+        loaded = self.until(lambda state: state["tick"] != first["tick"])
         self.assertAlmostEqual(loaded["y"], shut_in["y"], delta=0.01)
         self.assertNotRegex(self.log.read_text(), "SCRIPT ERROR")

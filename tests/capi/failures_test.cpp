@@ -295,7 +295,8 @@ TEST_F(Failures, ATickThatPassesTheMemoryLimitIsUndone) {
 TEST_F(Failures, EventsThatNobodyTakesStopAtTheMemoryLimitAndNoneIsLost) {
   constexpr size_t kLimit = 2'000'000;
   constexpr size_t kEachTick = 1000;
-  constexpr size_t kTicks = kLimit / 2 / (kEachTick * sizeof(droves_event)) + 1;
+  constexpr size_t kBytesEach = sizeof(droves_event) + sizeof(droves_event_detail);
+  constexpr size_t kTicks = kLimit / 2 / (kEachTick * kBytesEach) + 1;
   sim.set_option(DROVES_OPTION_MEMORY_LIMIT, kLimit);
   for (Sim* each : {&sim, &control})
     each->load_text("kinds.dot = { start = 1000, actions.blink = {} }");

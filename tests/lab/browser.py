@@ -25,12 +25,12 @@ FLAGS = (
 
 
 class Browser:
-    def __init__(self) -> None:
+    def __init__(self, *flags: str) -> None:
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         # Chromium reads commands from descriptor 3, and answers on 4.
         launch = 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
         self.process = subprocess.Popen(
-            ["sh", "-c", launch, "sh", *FLAGS, f"--user-data-dir={self.profile.name}"],
+            ["sh", "-c", launch, "sh", *FLAGS, *flags, f"--user-data-dir={self.profile.name}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "HOME": self.profile.name},
@@ -85,7 +85,9 @@ class Browser:
             self.receive()
 
     def value(self, expression: str) -> Any:
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 

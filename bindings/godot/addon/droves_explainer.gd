@@ -18,6 +18,9 @@ func _ready() -> void:
 	font.font_names = ["Consolas", "Menlo", "DejaVu Sans Mono", "monospace"]
 	_text.add_theme_font_override("normal_font", font)
 	_text.add_theme_font_size_override("normal_font_size", 12)
+	var margins := StyleBoxEmpty.new()
+	margins.set_content_margin_all(10)
+	_text.add_theme_stylebox_override("normal", margins)
 	add_child(_text, false, INTERNAL_MODE_FRONT)
 	world.ticked.connect(_on_ticked)
 	world.loaded.connect(select.bind("", -1))

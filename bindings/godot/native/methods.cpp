@@ -10,12 +10,19 @@ namespace {
 
 using droves::Into;
 
-int32_t read_through_godot(void* user, const char* path, const void** bytes, size_t* size) try {
-  // The library has made one slash of the two in "res://".
-  std::string whole = path;
-  for (const std::string scheme : {"res:/", "user:/"}) {
-    if (whole.starts_with(scheme)) whole.insert(scheme.size(), "/");
+/// Paths that the library has joined or tidied have one slash of the two in "res://".
+std::string with_whole_schemes(std::string text) {
+  for (const std::string_view scheme : {"res:/", "user:/"}) {
+    for (size_t at = text.find(scheme); at != std::string::npos; at = text.find(scheme, at)) {
+      at += scheme.size();
+      if (text[at] != '/') text.insert(at, "/");
+    }
   }
+  return text;
+}
+
+int32_t read_through_godot(void* user, const char* path, const void** bytes, size_t* size) try {
+  const std::string whole = with_whole_schemes(path);
   const Variant name = Variant::text(whole);
   if (Variant::call_static("FileAccess", "file_exists", 2323990056, name).as_real() == 0) return 0;
   auto& self = *static_cast<Instance*>(user);
@@ -192,7 +199,7 @@ using A = Arguments;
 
 // clang-format off
 constexpr auto kMethods = std::to_array<Method>({
-    {"get_error", [](I& s, A&) { return Variant::text(s.error); }},
+    {"get_error", [](I& s, A&) { return Variant::text(with_whole_schemes(s.error)); }},
     {"set_option", act([](I& s, A& a) { s.set_option(static_cast<droves_option>(a.whole(0)), a.whole(1)); })},
     {"load_scenario", act([](I& s, A& a) { afresh(s).load(a.text(0), a.whole_or(1, 1), a.values(2)); })},
     {"load_text", act([](I& s, A& a) { afresh(s).load_text(a.text(0), a.whole_or(1, 1), a.values(2)); })},
@@ -218,7 +225,7 @@ constexpr auto kMethods = std::to_array<Method>({
     {"get_hash", get_hash},
     {"get_rules_revision", [](I&, A&) { return whole(droves_rules_revision()); }},
     {"get_other_revision", [](I& s, A&) { return whole(s.other_revision()); }},
-    {"take_warnings", [](I& s, A&) { return Variant::text(s.take_warnings()); }},
+    {"take_warnings", [](I& s, A&) { return Variant::text(with_whole_schemes(s.take_warnings())); }},
     {"get_param", [](I& s, A& a) { return Variant::real(s.param(a.text(0))); }},
     {"get_var", [](I& s, A& a) { return Variant::real(s.var(a.text(0))); }},
 
