@@ -293,14 +293,16 @@ Texts stored_seeds() {
     encode_snapshot(simulation.snapshot(), [&](std::string_view part) { bytes += part; });
   };
   const Genome genome = {"person", {{"pace", 2.0F}}, "TTGGCC"};
-  const std::vector<Command> commands = {SetParam{"gain", 2},
-                                         Reseed{7},
-                                         SetVar{"gold", 5},
-                                         SetValue{"person", 0, "pal", 1},
-                                         MoveAgent{"person", 1, 2, 3},
-                                         Order{"person", 2, "visit", {{"energy", 1.0F}}},
-                                         Spawn{"person", {{"x", 1}, {"pal", 0}}, "AAAAAA"},
-                                         Kill{"person", {3}}};
+  const std::vector<Command> commands = {
+      SetParam{"gain", 2},
+      Reseed{7},
+      SetVar{"gold", 5},
+      SetValue{"person", 0, "pal", 1},
+      SetValues{"person", {2, 1}, {"x", "pal"}, {4, 5, 0, -1}},
+      MoveAgent{"person", 1, 2, 3},
+      Order{"person", 2, "visit", {{"energy", 1.0F}, {"pal", 1}}},
+      Spawn{"person", {{"x", 1}, {"pal", 0}}, "AAAAAA"},
+      Kill{"person", {3}}};
   Simulation simulation(plain_world(), {Backend::Cpu, 1, kBudget});
   simulation.step();
   simulation.apply(commands);

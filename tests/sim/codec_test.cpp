@@ -20,6 +20,9 @@ TEST(Codec, WritesLittleEndianValuesWithNoPadding) {
             count_bytes(1) + count_bytes(2) + "ab\7");
   EXPECT_EQ(to_bytes(Command{Kill{"ox", {5}}}),
             count_bytes(4) + "kill" + count_bytes(2) + "ox" + count_bytes(1) + count_bytes(5));
+  EXPECT_EQ(to_bytes(Command{SetValues{"ox", {5}, {"x"}, {-2.0}}}),
+            count_bytes(6) + "values" + count_bytes(2) + "ox" + count_bytes(1) + count_bytes(5) +
+                count_bytes(1) + count_bytes(1) + "x" + count_bytes(1) + to_bytes(-2.0));
 }
 
 TEST(Codec, StoresAListOfManyBlocksAsItsItemsOneByOne) {
@@ -39,19 +42,21 @@ TEST(Codec, StoresAListOfManyBlocksAsItsItemsOneByOne) {
 
 TEST(Codec, ReadsBackEveryCommandAndRefusesEveryTruncation) {
   const Genome genome = {"ox", {{"pace", 2.5F}}, "ACGT"};
-  const std::vector<Command> commands = {SetParam{"gain", 0.1},
-                                         Reseed{7},
-                                         DropAgent{genome, 1, 2},
-                                         RemoveAgent{"ox", 3},
-                                         Populate{genome, 4},
-                                         ChangeScenario{"text", {{"gain", 0.2}}},
-                                         Order{"ox", 5, "graze", {{"fat", 0.3}}},
-                                         SetVar{"gold", 6},
-                                         SetValue{"ox", 8, "fat", 9},
-                                         MoveAgent{"ox", 10, 11, 12},
-                                         Spawn{"ox", {{"x", 13}}, "TT"},
-                                         Kill{"ox", {14, 15}},
-                                         Gap{}};
+  const std::vector<Command> commands = {
+      SetParam{"gain", 0.1},
+      Reseed{7},
+      DropAgent{genome, 1, 2},
+      RemoveAgent{"ox", 3},
+      Populate{genome, 4},
+      ChangeScenario{"text", {{"gain", 0.2}}},
+      Order{"ox", 5, "graze", {{"fat", 0.3}, {"foe.wolf", 0x1p40 + 1}}},
+      SetVar{"gold", 6},
+      SetValue{"ox", 8, "fat", 9},
+      SetValues{"ox", {16, 17}, {"fat", "x"}, {0.1, 18, 19, 20}},
+      MoveAgent{"ox", 10, 11, 12},
+      Spawn{"ox", {{"x", 13}}, "TT"},
+      Kill{"ox", {14, 15}},
+      Gap{}};
   ASSERT_EQ(commands.size(), std::variant_size_v<Command>);
   const std::string bytes = to_bytes(commands);
   EXPECT_EQ(from_bytes<std::vector<Command>>(bytes), commands);
