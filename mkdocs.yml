@@ -27,7 +27,9 @@ nav:
       - docs/lab.md
       - docs/generate.md
       - docs/library.md
+      - docs/godot.md
       - docs/engines.md
+      - docs/updates.md
       - docs/python.md
       - Built-in scenarios:
           - docs/natural-selection.md
