@@ -200,6 +200,10 @@ class ReferenceEngine final : public Engine {
     Agent& agent = *world.find(kind, id);
     const std::vector<Field> fields = fields_of(*model_, model_->kinds[kind]);
     for (const auto& [field, value] : changes) {
+      if (field == Change::kLosesTarget) {
+        agent.current.fixed_target.reset();
+        continue;
+      }
       write_field(agent, fields[field], low_word(value));
       if (fields[field].role == Field::Role::Link) agent.links[fields[field].index] = value;
     }

@@ -6,8 +6,8 @@
  * Pointers  None may be null unless its call says so, or it is an array whose count is 0. Nothing
  *           that is passed in is kept, but for a callback and its `user`.
  * Results   What comes back by pointer belongs to the simulation. Names last until the next load,
- *           restore or update; anything else until then, or until the same function is called
- * again. Threads   Any thread may use a simulation, but only one at a time: a call that overlaps
+ *           restore or update; anything else until then, or the next call of the same function.
+ * Threads   Any thread may use a simulation, but only one at a time: a call that overlaps
  *           another gives DROVES_BUSY. Simulations share nothing.
  * Agents    An agent is its kind and its id. Each kind counts its ids from 0, and never reuses one.
  * Versions  Later versions only add: functions, constants, and fields at the end of the structs

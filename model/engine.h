@@ -95,6 +95,9 @@ struct Reading {
 
 /// A new value for one of `fields_of`. That of a `Link` is a whole `Reference`, to a living agent.
 struct Change {
+  /// In place of a field: the running action loses the target that it has fixed.
+  static constexpr size_t kLosesTarget = SIZE_MAX;
+
   size_t field = 0;
   uint64_t value = 0;
 };

@@ -68,7 +68,9 @@ bool has_undo(const Kind& kind) {
                              [](const Action& action) { return !action.undo.empty(); });
 }
 
-bool fixes_target(const Action& action) { return action.target && action.move == Move::To; }
+bool fixes_target(const Action& action) {
+  return action.target && (action.move == Move::To || action.is_external);
+}
 
 bool can_last(const Model& model, const Action& action) {
   const Expr& lasts = model.exprs[action.lasts.expr];

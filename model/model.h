@@ -123,7 +123,8 @@ struct Slot {
   std::optional<Need> need = {};
   std::optional<uint32_t> bag = {};  ///< Into its kind's bags.
   NumberType type = {};
-  FormerNames was = {};
+  std::vector<uint32_t> per = {};  ///< The list of each label that its name has in brackets.
+  FormerNames was = {};            ///< Of its name without those.
   /// In place of `start`, for those who are alive when an update adds the slot.
   std::optional<Formula> updated = {};
 };
@@ -353,7 +354,9 @@ struct Action {
 
 /// The var that the loader adds to a kind with an external action, and its values.
 inline constexpr std::string_view kExternalResult = "external_result";
-enum class ExternalResult : uint8_t { Pending, Finished, Failed };
+/// A game that finishes the action sets `Finishing`, which becomes `Finished` on the agent's next
+/// turn. On that turn it takes no order and does not think, so that nothing interrupts the finish.
+enum class ExternalResult : uint8_t { Pending, Finished, Failed, Finishing };
 
 /// A node of a behaviour tree. A node that the file uses several times is repeated for each use.
 struct TreeNode {
@@ -491,6 +494,7 @@ struct Kind {
   bool reads_moved = false;  ///< Some expression reads the `moved` of this kind.
   bool conceives = false;
   bool steers = false;  ///< One of its statements assigns its `heading`, after birth.
+  std::optional<uint32_t> external_result;  ///< The slot, if one of its actions is external.
   FormerNames was;
 };
 

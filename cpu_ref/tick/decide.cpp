@@ -62,6 +62,14 @@ bool can_retry_seat(const Scope& scope) {
   return false;
 }
 
+bool is_finished_by_game(const Scope& scope) {
+  const RunningAction& current = scope.self->current;
+  const Kind& kind = scope.own_kind();
+  return current.status == Status::Performing && kind.actions[current.action.value()].is_external &&
+         to_double(scope.self->slots[kind.external_result.value()]) ==
+             static_cast<double>(ExternalResult::Finishing);
+}
+
 }  // namespace
 
 void note_refusal(const Scope& scope, bool refused) {
@@ -123,6 +131,7 @@ Blocker drop_failed_action(const Scope& scope) {
 }
 
 Verdict decide_for(const Scope& scope) {
+  if (is_finished_by_game(scope)) return Verdict::NotThinking;
   if (const auto order = std::exchange(scope.self->order, std::nullopt)) take_order(scope, *order);
   if (scope.self->current.ordered) return Verdict::Obeying;
   const auto rethinks = [&] {

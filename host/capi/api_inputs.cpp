@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "host/capi/handle.h"
@@ -49,7 +50,17 @@ double value_in(const droves_column& column, size_t row) {
   }
 }
 
-SetValues for_the_living(Loaded& loaded, const SetValues& all) {
+/// Null unless the name is a link's, and the value is the id of an agent that has died.
+const Link* link_to_the_dead(Loaded& loaded, const std::string& kind, const std::string& name,
+                             double value) {
+  const Model& model = loaded.game.model();
+  const Link* link = find_named(model.kinds[loaded.game.names().kind(kind)].links, name);
+  if (link == nullptr || value < 0 || value > 0x1p53 || value != std::floor(value)) return nullptr;
+  return lives(loaded, model.kinds[link->of].name, static_cast<uint64_t>(value)) ? nullptr : link;
+}
+
+/// Leaves out the agents that have died, and empties the links to them.
+void apply_for_the_living(Loaded& loaded, const SetValues& all) {
   SetValues some = {all.kind, {}, all.names, {}};
   std::vector<size_t> rows;
   for (size_t row = 0; row < all.ids.size(); ++row) {
@@ -57,10 +68,22 @@ SetValues for_the_living(Loaded& loaded, const SetValues& all) {
     rows.push_back(row);
     some.ids.push_back(all.ids[row]);
   }
+  if (rows.empty()) return;
+  std::vector<Command> commands(1);
   for (size_t column = 0; column < all.names.size(); ++column) {
-    for (const size_t row : rows) some.values.push_back(all.values[column * all.ids.size() + row]);
+    SetValues emptied = {all.kind, {}, {}, {}};
+    for (const size_t row : rows) {
+      some.values.push_back(all.values[column * all.ids.size() + row]);
+      const Link* link = link_to_the_dead(loaded, all.kind, all.names[column], some.values.back());
+      if (link == nullptr) continue;
+      emptied.names = {std::string(link->declared_name())};  // All its parts, if it is to a trait.
+      emptied.ids.push_back(all.ids[row]);
+      emptied.values.push_back(some.values.back() = -1);
+    }
+    if (!emptied.ids.empty()) commands.emplace_back(std::move(emptied));
   }
-  return some;
+  commands.front() = std::move(some);
+  loaded.game.apply(commands);
 }
 
 /// The part of the action's link that holds this kind.
@@ -106,9 +129,15 @@ droves_status droves_reseed(droves_sim* sim, uint64_t seed) {
 
 droves_status droves_set(droves_sim* sim, const char* kind, uint64_t id, const char* name,
                          double value) {
-  return apply_input(sim, [&](const Game& game) {
-    return SetValue{kind_of_name(game, kind).name, id, non_null(name, "name"),
-                    finite_number(value, name)};
+  return with_input(sim, [&](const Game& game) {
+    return [set = SetValue{kind_of_name(game, kind).name, id, non_null(name, "name"),
+                           finite_number(value, name)}](Loaded& loaded, Timing timing) {
+      const Link* link = timing == Timing::Late
+                             ? link_to_the_dead(loaded, set.kind, set.name, set.value)
+                             : nullptr;
+      if (link == nullptr) return apply_one(loaded, set);
+      apply_one(loaded, SetValue{set.kind, set.id, std::string(link->declared_name()), -1});
+    };
   });
 }
 
@@ -124,8 +153,8 @@ droves_status droves_set_many(droves_sim* sim, const char* kind, const uint64_t*
         set.values.push_back(finite_number(value_in(column, row), column.name));
     }
     return [all = std::move(set)](Loaded& loaded, Timing timing) {
-      SetValues some = timing == Timing::Late ? for_the_living(loaded, all) : all;
-      if (!some.ids.empty()) apply_one(loaded, std::move(some));
+      if (timing == Timing::Late) return apply_for_the_living(loaded, all);
+      if (!all.ids.empty()) apply_one(loaded, all);
     };
   });
 }
@@ -162,7 +191,7 @@ droves_status droves_end_action(droves_sim* sim, const char* kind, uint64_t id, 
     const KindId of = kind_in(game, kind);
     const uint32_t number = game.names().action(of, action) + 1;
     const ExternalResult result =
-        has_finished != 0 ? ExternalResult::Finished : ExternalResult::Failed;
+        has_finished != 0 ? ExternalResult::Finishing : ExternalResult::Failed;
     return [=](Loaded& loaded, Timing) {
       const auto value = [&](const char* name) {
         return loaded.query.value(of, id, loaded.game.names().column(of, name));
@@ -184,8 +213,12 @@ droves_status droves_spawn(droves_sim* sim, const char* kind, const droves_value
       const char* name = non_null(each.name, "name");
       spawn.values[name] = finite_number(each.value, name);
     }
-    return [id, of = kind_in(game, kind), command = Command(std::move(spawn))](Loaded& loaded,
-                                                                               Timing) {
+    return [id, of = kind_in(game, kind), given = std::move(spawn)](Loaded& loaded, Timing timing) {
+      Spawn command = given;
+      for (auto& [name, value] : command.values) {
+        if (timing == Timing::Late && link_to_the_dead(loaded, given.kind, name, value) != nullptr)
+          value = -1;
+      }
       const uint64_t next_id =
           loaded.game.simulation().engine().agent(0, of, DROVES_NOBODY).next_id;
       apply_one(loaded, command);

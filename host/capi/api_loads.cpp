@@ -33,28 +33,27 @@ Scenario scenario_from(const char* text, size_t size, const char* file,
                         overrides);
 }
 
-/// Watches the same events, and keeps the same frames, as far as the next game has them. `named` is
-/// the earlier game's model, with the names that the next one uses.
-void keep_choices(const Loaded& earlier, const Model& named, Loaded& next) {
+/// Watches the same events, and keeps the same frames, as far as the next game has them. `named`
+/// has the earlier game's kinds and columns, under the names that the next one uses.
+void keep_choices(const Loaded& earlier, const NameTable& named, Loaded& next) {
   const Model& model = next.game.model();
   const EventMask& watched = earlier.game.watched();
   EventMask watch = {.world = watched.world};
   for (KindId kind = 0; kind < watched.types.size(); ++kind) {
-    const std::optional<KindId> same = index_named(model.kinds, named.kinds[kind].name);
+    const std::optional<KindId> same = index_named(model.kinds, named.kinds()[kind]);
     if (!same) continue;
     watch.types.resize(model.kinds.size());
     watch.types[*same] = watched.types[kind];
   }
   next.game.watch(watch);
   for (const auto& [kind, columns] : earlier.frames.choices()) {
-    const std::optional<KindId> same = index_named(model.kinds, named.kinds[kind].name);
+    const std::optional<KindId> same = index_named(model.kinds, named.kinds()[kind]);
     if (!same) continue;
-    const std::vector<Slot>& slots = named.kinds[kind].slots;
+    const std::span before = earlier.game.names().columns(kind);
     std::vector<const Column*> kept;
     for (const Column* column : columns) {
-      const auto [of, field] = column->reading;
-      const bool is_slot = of == Reading::Of::Field && field < slots.size();
-      const std::string& name = is_slot ? slots[field].name : column->name;
+      const auto place = std::ranges::find(before, column->name) - before.begin();
+      const std::string name = named.columns(kind)[static_cast<size_t>(place)];
       if (std::ranges::count(next.game.names().columns(*same), name) != 0)
         kept.push_back(&next.game.names().column(*same, name));
     }
@@ -101,7 +100,9 @@ droves_status update(droves_sim* sim, const droves_value* params, size_t param_c
     if (edited.initial.scenario.model != loaded.game.scenario().model) {
       if (!sim->options.keeps_history) forget_earlier_scenarios(edited.initial.inputs);
       auto next = std::make_unique<Loaded>(std::move(edited.initial), sim->options, budget);
-      keep_choices(loaded, with_later_names(loaded.game.model(), next->game.model()), *next);
+      const NameTable named(
+          std::make_shared<Model>(with_later_names(loaded.game.model(), next->game.model())));
+      keep_choices(loaded, named, *next);
       next->game.take_inputs_of(loaded.game);
       sim->loaded = std::move(next);
     }
@@ -166,7 +167,7 @@ droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
     std::unique_ptr<Engine> used =
         sim->loaded ? sim->loaded->game.give_up_engine(initial, sim->options) : nullptr;
     auto next = std::make_unique<Loaded>(std::move(initial), sim->options, budget, std::move(used));
-    if (sim->loaded) keep_choices(*sim->loaded, sim->loaded->game.model(), *next);
+    if (sim->loaded) keep_choices(*sim->loaded, sim->loaded->game.names(), *next);
     sim->loaded = std::move(next);
   });
 }

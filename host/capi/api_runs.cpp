@@ -66,6 +66,11 @@ droves_status step(droves_sim* sim, Length length) {
   });
 }
 
+void finish_and_report(droves_sim& sim) {
+  finish_step(sim);
+  if (sim.unreported) std::rethrow_exception(std::exchange(sim.unreported, nullptr));
+}
+
 }  // namespace
 
 uint32_t droves_api_version(void) { return DROVES_API_VERSION; }
@@ -138,12 +143,12 @@ droves_status droves_poll(droves_sim* sim, int32_t* done) {
 }
 
 droves_status droves_wait(droves_sim* sim) {
-  return guarded(sim, Needs::Nothing, [&] { finish_step(*sim); });
+  return guarded(sim, Needs::Nothing, [&] { finish_and_report(*sim); });
 }
 
 droves_status droves_stop(droves_sim* sim) {
   return guarded(sim, Needs::Nothing, [&] {
     sim->stop = true;
-    finish_step(*sim);
+    finish_and_report(*sim);
   });
 }

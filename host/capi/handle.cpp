@@ -102,13 +102,12 @@ void require(droves_sim& sim, Needs needs) {
 
 void finish_step(droves_sim& sim) {
   if (!sim.worker.has_job()) return;
-  std::exception_ptr failure;
   const auto attempt = [&](const auto& work) {
     try {
       work();
     } catch (const NoSuchAgent&) {  // NOLINT(bugprone-empty-catch): it has died during the step.
     } catch (...) {
-      if (!failure) failure = std::current_exception();
+      if (!sim.unreported) sim.unreported = std::current_exception();
       note_failure(sim, true);
     }
   };
@@ -116,7 +115,6 @@ void finish_step(droves_sim& sim) {
   sim.loaded->frames.publish();
   for (const Input& input : sim.queued) attempt([&] { input(*sim.loaded, Timing::Late); });
   sim.queued.clear();
-  if (failure) std::rethrow_exception(failure);
 }
 
 void refuse(const std::string& message) { throw CallError(DROVES_BAD_ARGUMENT, message); }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <span>
@@ -57,7 +58,8 @@ using Input = std::function<void(Loaded&, Timing)>;
 struct droves_sim {
   droves::capi::Options options;
   std::unique_ptr<droves::capi::Loaded> loaded;
-  std::vector<droves::capi::Input> queued;  ///< While a step is under way.
+  std::vector<droves::capi::Input> queued;
+  std::exception_ptr unreported;  ///< For the next `droves_wait`.  ///< While a step is under way.
   droves_file_reader file_reader = nullptr;
   void* file_reader_user = nullptr;
   droves::GroundCache ground_cache;
@@ -140,8 +142,8 @@ droves_status with_scenario(droves_sim* sim, const Work& work) noexcept {
   return guarded(sim, Needs::Scenario, [&] { work(std::as_const(*sim->loaded)); });
 }
 
-/// Waits for any step that is under way, and applies the inputs that were queued meanwhile. Throws
-/// the first error, once all have been tried.
+/// Waits for any step that is under way, and applies the inputs that were queued meanwhile. The
+/// first error is left in `unreported`.
 void finish_step(droves_sim& sim);
 
 /// `prepare` checks what it can from the game's model and names, and returns an `Input` that holds

@@ -370,6 +370,7 @@ inline constexpr auto kEvent = std::to_array<Key>({
     {"count", kExpression, "At most so many of those, by lottery"},
     {"do", kStatements, "Statements for each"},
     {"order", kText, "An action for each to take up"},
+    kWas,
 });
 
 inline constexpr auto kLever = std::to_array<Key>({

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -19,19 +20,17 @@ namespace {
 
 /// All that decides what a running action of this kind, or its brain, keeps from tick to tick.
 auto shape_of_actions(const Model& model, const Kind& kind) {
-  std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, bool, Seat, bool, bool>>
-      actions;
-  actions.reserve(kind.actions.size());
-  for (const Action& action : kind.actions) {
+  const auto shape_of = [&](const Action& action) {
     std::string targets;
     for (const Sense& part : target_senses(kind, action))
       targets += model.kinds[part.of].name + " ";
-    actions.emplace_back(action.name, targets, fixes_target(action), can_last(model, action),
-                         draws_at_choice(model, action), action.patience.has_value(),
-                         pursues(kind, action), action.seat, claims_to_begin(action),
-                         action.undo.empty());
-  }
-  std::ranges::sort(actions);
+    return std::tuple(action.name, targets, fixes_target(action), can_last(model, action),
+                      draws_at_choice(model, action), action.patience.has_value(),
+                      pursues(kind, action), action.seat, claims_to_begin(action),
+                      action.undo.empty(), action.is_external);
+  };
+  std::set<decltype(shape_of(kind.actions[0]))> actions;
+  for (const Action& action : kind.actions) actions.insert(shape_of(action));
   std::vector<std::string> goals;
   goals.reserve(kind.brain.goals.size());
   for (const Goal& goal : kind.brain.goals) goals.push_back(goal.name);
@@ -81,6 +80,24 @@ void refill_dna_word(std::vector<uint32_t>& column, uint32_t word, size_t kept,
     }
   }
   for (uint32_t& bits : column) bits = (bits & mask) | fresh;
+}
+
+/// A var has a low part only if its scenario can give it more digits than a float32 holds.
+void report_rounding(const NamedState& named, const Model& to, std::vector<std::string>& resets) {
+  for (const Kind& kind : to.kinds) {
+    const auto agents = named.kinds.find(kind.name);
+    if (agents == named.kinds.end()) continue;
+    const std::vector<Field> fields = fields_of(to, kind);
+    for (uint32_t slot = 0; slot < kind.slots.size(); ++slot) {
+      const auto low = agents->second.columns.find(std::string(kLowPrefix) + fields[slot].name);
+      if (low == agents->second.columns.end() ||
+          field_for(fields, Field::Role::SlotLow, slot) < fields.size() ||
+          std::ranges::all_of(low->second, [](uint32_t bits) { return from_bits(bits) == 0; }))
+        continue;
+      resets.push_back(fmt::format("'{}' of '{}' now keeps about 7 digits, and has been rounded",
+                                   kind.slots[slot].name, kind.name));
+    }
+  }
 }
 
 /// Completes a state that `restore_state` has matched by name, in which all that is new is zero.
@@ -176,8 +193,12 @@ class Migration {
         static_cast<uint32_t>(std::min<uint64_t>(founders.count, ref::limit_of(to_, state_, kind)));
     require_room_in_state(to_, kind, count, memory_budget);
     ref::spawn_agents(to_, founders, state_);
-    resets_.push_back(fmt::format("the kind '{}' is new, and starts with {}", to_.kinds[kind].name,
-                                  counted(count, "agent")));
+    const std::string& name = to_.kinds[kind].name;
+    resets_.push_back(
+        find_named(from_.kinds, name) != nullptr
+            ? fmt::format("the grid '{}' has other cells, so all of its values start again", name)
+            : fmt::format("the kind '{}' is new, and starts with {}", name,
+                          counted(count, "agent")));
   }
 
   // Start values may read DNA, so that goes first.
@@ -228,7 +249,9 @@ WorldState carry_over(const Model& from, const Model& to, const Setup& setup, Wo
                       uint64_t memory_budget, std::vector<std::string>& resets) {
   Setup earlier = state.setup;
   const Model renamed = with_later_names(from, to);
-  WorldState carried = restore_state(to, setup, name_state(renamed, std::move(state))).state;
+  NamedState named = name_state(renamed, std::move(state));
+  report_rounding(named, to, resets);
+  WorldState carried = restore_state(to, setup, std::move(named)).state;
   Migration(renamed, std::move(earlier), to, carried, resets).run(memory_budget);
   return carried;
 }

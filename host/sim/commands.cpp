@@ -73,6 +73,8 @@ void list_changes(const std::vector<Field>& fields, const Population& before,
     };
     if (value_in(before) != value_in(after)) changes.push_back({field, value_in(after)});
   }
+  if (row < before.targets.size() && before.targets[row] != after.targets[row])
+    changes.push_back({Change::kLosesTarget});
 }
 
 /// Those of these agents that are alive. There is at least one id.

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "host/scenario/scenario.h"
 
@@ -55,6 +57,15 @@ NameHistory history_of(const std::vector<Link>& links) {
   return all;
 }
 
+/// "debt", for the element "debt[blue]".
+std::string array_name(const Slot& slot) { return slot.name.substr(0, slot.name.find('[')); }
+
+NameHistory history_of(const std::vector<Slot>& slots) {
+  NameHistory all;
+  for (const Slot& slot : slots) all[array_name(slot)] = slot.was;
+  return all;
+}
+
 NameHistory history_of(const LabelList& list) {
   NameHistory all = list.was;
   for (const std::string& label : list.labels) all[label];
@@ -67,9 +78,24 @@ void rename_all(std::vector<Thing>& earlier, const std::vector<Thing>& later) {
   for (Thing& thing : earlier) thing.name = renamed(thing.name);
 }
 
+/// An element follows its array's name and each of its labels. `lists` are the earlier model's.
+void rename_slots(std::vector<Slot>& earlier, const std::vector<Slot>& later,
+                  const std::vector<Renames>& lists) {
+  const Renames arrays(history_of(earlier), history_of(later));
+  for (Slot& slot : earlier) {
+    std::string name = arrays(array_name(slot));
+    size_t end = 0;
+    for (const uint32_t list : slot.per) {
+      const size_t first = slot.name.find('[', end) + 1;
+      end = slot.name.find(']', first);
+      name += "[" + lists[list](slot.name.substr(first, end - first)) + "]";
+    }
+    slot.name = std::move(name);
+  }
+}
+
 /// An advert's name begins with its kind's, and that of a link's part ends with one.
 void rename_parts(Kind& kind, const Kind& later, const Renames& kinds) {
-  rename_all(kind.slots, later.slots);
   for (Action& action : kind.actions) {
     if (const size_t dot = action.name.find('.'); dot != std::string::npos)
       action.name.replace(0, dot, kinds(action.name.substr(0, dot)));
@@ -79,8 +105,10 @@ void rename_parts(Kind& kind, const Kind& later, const Renames& kinds) {
   for (Link& link : kind.links) {
     const std::string declared(link.declared_name());
     link.name.replace(0, declared.size(), links(declared));
-    if (const size_t dot = link.name.rfind('.'); dot != std::string::npos)
-      link.name = link.name.substr(0, dot + 1) + kinds(link.name.substr(dot + 1));
+    for (std::string* name : {&link.name, &link.exposed_as}) {
+      if (const size_t dot = name->rfind('.'); dot != std::string::npos)
+        *name = name->substr(0, dot + 1) + kinds(name->substr(dot + 1));
+    }
   }
 }
 
@@ -89,17 +117,20 @@ void rename_parts(Kind& kind, const Kind& later, const Renames& kinds) {
 Model with_later_names(const Model& earlier, const Model& later) {
   Model model = earlier;
   rename_all(model.params, later.params);
-  rename_all(model.world.vars, later.world.vars);
+  std::vector<Renames> lists;
   for (LabelList& list : model.lists) {
     const LabelList* same = find_named(later.lists, list.name);
-    if (same == nullptr) continue;
-    const Renames labels(history_of(list), history_of(*same));
-    for (std::string& label : list.labels) label = labels(label);
+    lists.emplace_back(history_of(list), same != nullptr ? history_of(*same) : NameHistory{});
+    for (std::string& label : list.labels) label = lists.back()(label);
   }
+  rename_slots(model.world.vars, later.world.vars, lists);
   const Renames kinds(history_of(model.kinds), history_of(later.kinds));
   for (Kind& kind : model.kinds) {
     kind.name = kinds(kind.name);
-    if (const Kind* same = find_named(later.kinds, kind.name)) rename_parts(kind, *same, kinds);
+    const Kind* same = find_named(later.kinds, kind.name);
+    if (same == nullptr) continue;
+    rename_slots(kind.slots, same->slots, lists);
+    rename_parts(kind, *same, kinds);
   }
   return model;
 }

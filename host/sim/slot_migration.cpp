@@ -45,8 +45,9 @@ class SlotMigration {
       resets_.push_back(fmt::format("'{}' of {} is new, and has its {} value", slots_[slot].name,
                                     owner_, slots_[slot].updated ? "updated" : "start"));
     }
-    give_first_values(fresh);
+    give_start_values(fresh);
     for (const auto& [slot, rows] : orphans_) start_again(slot, rows);
+    give_updated_values(fresh);
     return genes_differ;
   }
 
@@ -120,14 +121,18 @@ class SlotMigration {
     return order;
   }
 
-  /// All get their start values first. So where new slots' `updated` read each other in a cycle,
-  /// which the loader cannot rule out since it does not know which are new, one reads a start
-  /// value.
-  void give_first_values(std::set<uint32_t> fresh) {
+  void give_start_values(const std::set<uint32_t>& fresh) {
     std::vector<Argument> values;
     for (const uint32_t slot : start_order()) {
       if (fresh.contains(slot)) values.push_back({slot, slots_[slot].start});
     }
+    assign(values);
+  }
+
+  /// Where new slots' `updated` read each other in a cycle, which the loader cannot rule out since
+  /// it does not know which are new, one reads a start value.
+  void give_updated_values(std::set<uint32_t> fresh) {
+    std::vector<Argument> values;
     const auto is_updated = [&](uint32_t slot) { return slots_[slot].updated.has_value(); };
     const std::function<void(uint32_t)> visit = [&](uint32_t index) {
       if (fresh.erase(index) == 0) return;
@@ -138,7 +143,7 @@ class SlotMigration {
         visit(need);
       values.push_back({index, value});
     };
-    if (std::ranges::any_of(fresh, is_updated)) {
+    if (!orphans_.empty() || std::ranges::any_of(fresh, is_updated)) {
       for (const uint32_t slot : start_order()) visit(slot);
     }
     assign(values);

@@ -99,7 +99,7 @@ class StateEditor {
     const uint32_t action = require_named(kind, kind.actions, command.action, "action");
     state_.kinds[id].columns[field_for(fields_of(model_, kind), Field::Role::Order)][row] =
         action + 1;
-    if (is_retargeted) set_out_again(id, row, action);
+    if (is_retargeted) let_go_of_target(id, row, action);
   }
 
   void operator()(const Populate& command) {
@@ -241,16 +241,18 @@ class StateEditor {
     return has_changed;
   }
 
-  /// An agent that is performing this action lets go of its target, unless it has a seat there.
-  void set_out_again(KindId kind, size_t row, uint32_t action) {
-    std::vector<std::vector<uint32_t>>& columns = state_.kinds[kind].columns;
-    uint32_t& status = columns[field_for(fields_, Field::Role::Status)][row];
-    if (columns[field_for(fields_, Field::Role::Action)][row] != action + 1 ||
-        status != static_cast<uint32_t>(Status::Performing) ||
-        model_.kinds[kind].actions[action].seat != Seat::None)
-      return;
-    status = static_cast<uint32_t>(Status::Chosen);
-    columns[field_for(fields_, Field::Role::Performed)][row] = 0;
+  /// An agent that is running this action loses the target that it has fixed. So the action fails,
+  /// with its `undo` and its event, before the order starts it again. One that the game has just
+  /// finished keeps its target to the end.
+  void let_go_of_target(KindId id, size_t row, uint32_t action) {
+    const Kind& kind = model_.kinds[id];
+    Population& agents = state_.kinds[id];
+    const bool is_finishing = kind.actions[action].is_external &&
+                              from_bits(agents.columns[kind.external_result.value()][row]) ==
+                                  static_cast<float>(ExternalResult::Finishing);
+    if (agents.columns[field_for(fields_, Field::Role::Action)][row] == action + 1 &&
+        !is_finishing && !agents.targets.empty())
+      agents.targets[row] = 0;
   }
 
   void require_room_for(KindId kind, uint64_t more) const {

@@ -14,9 +14,10 @@
 namespace droves::kernels::gpu {
 
 /// Work is recognised by its bytes, for graphs and for tables, so none of them may be padding.
+/// A 32-bit build has no GPU, and on the emulator padding could only make the same work look new.
 template <class T>
 Bytes bytes_of(std::span<const T> values) {
-  static_assert(std::has_unique_object_representations_v<T>);
+  static_assert(sizeof(void*) == 4 || std::has_unique_object_representations_v<T>);
   return std::as_bytes(values);
 }
 

@@ -25,10 +25,19 @@ void drop_failed_actions(Builder& code) {
   current.reset(fails, status_word(Status::Idle));
 }
 
-void take_orders(Builder& code) {
+Value is_finished_by_game(Builder& code) {
+  if (!code.kind().external_result) return kFalse;
+  const RunningAction current(code);
+  return current.has(Status::Performing) & current.runs_any(&Action::is_external) &
+         same(current.get(Role::Slot, *code.kind().external_result),
+              whole(to_bits(static_cast<float>(ExternalResult::Finishing))));
+}
+
+/// An order is kept for the next turn where the agent `waits`.
+void take_orders(Builder& code, Value waits) {
   const RunningAction current(code);
   const Thinker agent{{code}};
-  const Value order = current.get(Role::Order);
+  const Value order = only_if(!waits, current.get(Role::Order));
   if (order.is_zero()) return;
   Value obeys = kFalse;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
@@ -36,7 +45,7 @@ void take_orders(Builder& code) {
   }
   agent.start_action(obeys, order);
   current.set_if(obeys, Role::Ordered, whole(1));
-  current.set_if(kTrue, Role::Order, {});
+  current.set_if(!waits, Role::Order, {});
   record(code, obeys, ActionCounter::Ordered);
   record(code, nonzero(order) & !obeys, ActionCounter::OrderDropped, order);
   const std::vector<TreeNode>& nodes = code.kind().brain.nodes;
@@ -48,9 +57,10 @@ void take_orders(Builder& code) {
 /// Returns where the agent is to think.
 Value wake(Builder& code) {
   drop_failed_actions(code);
-  take_orders(code);
+  const Value waits = is_finished_by_game(code);
+  take_orders(code, waits);
   const RunningAction current(code);
-  const Scope agent{code, same(current.get(Role::Ordered), {})};
+  const Scope agent{code, same(current.get(Role::Ordered), {}) & !waits};
   const Value running = current.running();
   const Long turn = plus(agent.id(), code.tick());
   const Value rethink = agent.where(running).count(code.kind().brain.rethink);

@@ -159,7 +159,8 @@ class FastEngine final : public Engine {
 
   void put(KindId kind, uint64_t id, std::span<const Change> changes) override {
     const auto is_order = [&](const Change& change) {
-      return state_->layout.kinds[kind].fields[change.field].role == Role::Order;
+      return change.field != Change::kLosesTarget &&
+             state_->layout.kinds[kind].fields[change.field].role == Role::Order;
     };
     if (!state_->layout.options.orders && std::ranges::any_of(changes, is_order)) {
       takes_orders_ = true;

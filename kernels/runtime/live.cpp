@@ -138,6 +138,10 @@ void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Cha
   const bool is_new = id == state.kinds[kind].counters.front().next_id;
   const uint32_t row = is_new ? add_blank(state, kind) : row_of(state, 0, kind, id).value();
   for (const auto& [field, value] : changes) {
+    if (field == Change::kLosesTarget) {
+      put_word(state, own.target, row, 0);
+      continue;
+    }
     if (own.fields[field].role == Role::Age) state.catch_up_ages();
     uint32_t word = low_word(value);
     if (own.fields[field].role == Role::Link && value != 0) {

@@ -51,6 +51,15 @@ TEST(QueuedInputs, SkipThoseWhoDiedDuringTheStep) {
   EXPECT_EQ(sim.get("cow", 1, "fed"), 9);
 }
 
+TEST(QueuedInputs, ACallThatWaitsLeavesAnothersErrorToTheWait) {
+  Sim sim = pasture();
+  sim.step_async();
+  sim.set("cow", 0, "bulk", 1);
+  EXPECT_EQ(sim.spawn("cow"), 4);
+  EXPECT_THAT(failure_of([&] { sim.wait(); }), HasSubstr("'bulk' is a gene"));
+  sim.wait();
+}
+
 TEST(QueuedInputs, OneThatIsRefusedIsReportedByTheWaitAndStopsNoOther) {
   Sim sim = pasture();
   sim.step_async();
@@ -186,6 +195,105 @@ TEST_P(Guards, AnExternalActionPerformsUntilTheGameEndsIt) {
               ElementsAre(1, 1, 0));
   EXPECT_THAT(failure_of([&] { sim.end_action("guard", 0, "hunt"); }),
               HasSubstr("not an external action"));
+}
+
+/// A cook serves guests at x = 0 and 1. `served` adds up their ids, plus 1, as digits.
+constexpr const char* kKitchen = R"toml(
+kinds.guest = { start = 2, place = ["index", 0], vars.chairs = 1 }
+[kinds.cook]
+start = 1
+place = [5, 0]
+vars = { served = 0, undone = 0, tired = 0 }
+links.guest = { of = "guest" }
+actions.rest = { weight = "2 * tired", lasts = 50 }
+actions.sit = { target = "guest", weight = 0, seat = "decision", reach = 0, do = "served = target.id + 1" }
+[kinds.cook.actions.serve]
+target = "guest"
+move = "stay"
+external = true
+weight = "1 - served"
+do = "served = 10 * served + target.id + 1"
+undo = "undone += 1"
+)toml";
+
+class Kitchen : public testing::TestWithParam<int> {
+ protected:
+  Kitchen() {
+    sim.set_option(DROVES_OPTION_BACKEND, GetParam());
+    sim.load_text(kKitchen);
+    sim.set("cook", 0, "guest", 0);
+    sim.watch("cook", DROVES_EMITTED);
+  }
+
+  std::array<double, 3> served_undone_and_announced() {
+    return {sim.get("cook", 0, "served"), sim.get("cook", 0, "undone"),
+            static_cast<double>(sim.take_events().size())};
+  }
+
+  Sim sim;
+};
+INSTANTIATE_TEST_SUITE_P(On, Kitchen,
+                         testing::Values(DROVES_BACKEND_REF, DROVES_BACKEND_CPU,
+                                         DROVES_BACKEND_CUDA_ON_HOST));
+
+TEST_P(Kitchen, AnOrderWaitsForWhatTheGameHasJustFinished) {
+  sim.step(3);
+  for (const uint64_t next : {1, 1, 0}) {
+    sim.end_action("cook", 0, "serve");
+    sim.order_at("cook", 0, "serve", "guest", next);
+    sim.step(3);
+  }
+  sim.end_action("cook", 0, "serve");
+  sim.order("cook", 0, "rest");
+  sim.step();
+  sim.restore(sim.save());
+  sim.step();
+  EXPECT_THAT(served_undone_and_announced(), ElementsAre(1221, 0, 0));
+  EXPECT_EQ(sim.get("cook", 0, "action"), 1);
+  EXPECT_EQ(sim.get("cook", 0, "external_result"), 1);
+}
+
+TEST_P(Kitchen, SoDoesTheBrain) {
+  sim.step(3);
+  sim.end_action("cook", 0, "serve");
+  sim.set("cook", 0, "tired", 1);
+  sim.step(2);
+  EXPECT_THAT(served_undone_and_announced(), ElementsAre(1, 0, 1));
+}
+
+TEST_P(Kitchen, AnotherTargetUndoesWhatHadBegunAndBeginsAgain) {
+  sim.step(3);
+  sim.order_at("cook", 0, "serve", "guest", 1);
+  sim.step();
+  sim.end_action("cook", 0, "serve");
+  sim.step();
+  EXPECT_THAT(served_undone_and_announced(), ElementsAre(2, 1, 2));
+}
+
+TEST_P(Kitchen, AnotherTargetGivesUpASeat) {
+  sim.order_at("cook", 0, "sit", "guest", 0);
+  sim.step();
+  sim.order_at("cook", 0, "sit", "guest", 1);
+  sim.step(10);
+  EXPECT_EQ(sim.get("cook", 0, "served"), 2);
+}
+
+TEST_P(Guards, AQueuedLinkToOneWhoDiesInTheStepIsEmpty) {
+  sim.order_at("guard", 0, "hunt", "bat", 0);
+  sim.step_async(5);
+  sim.order_at("guard", 0, "hunt", "rat", 0);
+  sim.set_many("guard", {0}, From("waves", std::vector<float>{7}),
+               From("victim.bat", std::vector<uint64_t>{0}));
+  const std::array<droves_value, 2> values = {{{"victim.bat", 0}, {"waves", 8}}};
+  EXPECT_EQ(droves_spawn(sim.handle(), "guard", values.data(), 2, nullptr, nullptr), DROVES_OK);
+  sim.set("guard", 1, "victim.rat", 0);
+  sim.set("guard", 1, "victim.bat", 0);
+  sim.wait();
+  for (const uint64_t id : {0, 1}) {
+    EXPECT_EQ(sim.get("guard", id, "waves"), 7 + id);
+    EXPECT_EQ(sim.get("guard", id, "victim.bat"), -1);
+    EXPECT_EQ(sim.get("guard", id, "victim.rat"), -1);
+  }
 }
 
 using Files = std::map<std::string, std::string>;

@@ -151,6 +151,80 @@ TEST_F(Updates, KeepWatchesFramesAndRecordedInputs) {
   EXPECT_THAT(sim.take_inputs(), testing::Not(IsEmpty()));
 }
 
+TEST(Updating, KeepsTheFramesOfRenamedLinksAndOfAVarCalledAction) {
+  Sim sim;
+  sim.load_text("kinds.a = { start = 1, vars.action = 5, links.pal.of = 'a' }");
+  sim.set("a", 0, "pal", 0);
+  sim.keep_frame("a", {"pal", "values.action"});
+  sim.update_text("kinds.a = { vars.action = 0, links.friend = { of = 'a', was = 'pal' } }");
+  sim.restore(sim.save());
+  std::vector<uint64_t> friends;
+  std::vector<float> actions;
+  sim.read_frame("a", 1, Into("friend", friends), Into("values.action", actions));
+  EXPECT_THAT(friends, ElementsAre(0));
+  EXPECT_THAT(actions, ElementsAre(5));
+}
+
+TEST(Updating, MovesEachElementByItsOwnLabelsAndOnlyOnce) {
+  const std::string first = R"(labels.l = ["a", "b"]
+      kinds.k = { start = 1, vars.r = { per = ["l", "l"], start = [[1, 2], [3, 4]] } })";
+  const std::string renamed = R"(
+      kinds.k.vars.s = { per = ["l", "l"], was = "r" })";
+  const std::array<std::pair<const char*, std::array<double, 4>>, 2> cases = {
+      {{R"(labels.l = [{ name = "a", was = "b" }, { name = "b", was = "a" }])", {4, 3, 2, 1}},
+       {R"(labels.l = [{ name = "c", was = "b" }, "b", "a"])", {1, 0, 0, 0}}}};
+  for (const auto& [labels, expected] : cases) {
+    Sim sim;
+    sim.load_text(first);
+    for (const char* comment : {"", "# The next update."}) {
+      sim.update_text(labels + renamed + comment);
+      EXPECT_EQ((std::array{sim.get("k", 0, "s[a][a]"), sim.get("k", 0, "s[a][b]"),
+                            sim.get("k", 0, "s[b][a]"), sim.get("k", 0, "s[b][b]")}),
+                expected);
+    }
+    if (expected[1] == 0) {
+      EXPECT_EQ(sim.get("k", 0, "s[c][c]"), 4);
+    }
+  }
+}
+
+TEST(Updating, AnnouncesAnActionThatHasBecomeExternal) {
+  Sim sim;
+  sim.load_text("kinds.a = { start = 1, actions.wave.lasts = 10 }");
+  sim.watch("a", DROVES_EMITTED);
+  sim.step(2);
+  sim.update_text("kinds.a.actions.wave.external = true");
+  sim.step();
+  EXPECT_EQ(sim.take_events().size(), 1);
+}
+
+TEST(Updating, ARenamedEventDoesNotFireAgain) {
+  Sim sim;
+  sim.load_text("world.vars.n = 0\nevents.flood = { at = 'true', do = 'world.n += 1' }");
+  sim.step();
+  EXPECT_EQ(sim.update_text("world.vars.n = 0\n"
+                            "events.deluge = { was = 'flood', at = 'true', do = 'world.n += 1' }"),
+            "");
+  sim.step();
+  EXPECT_EQ(sim.var("n"), 1);
+}
+
+TEST(Updating, SaysWhenItRounds) {
+  Sim sim;
+  sim.load_text("kinds.a = { start = 1, vars = { gold = 20000001, gems = 20000002 } }");
+  EXPECT_EQ(sim.update_text("kinds.a = { vars = { gold = 1, gems = 1 }, rules = [{ do = "
+                            "['gold = 2', 'gems = 2'] }] }"),
+            "'gold' of 'a' now keeps about 7 digits, and has been rounded\n");
+}
+
+TEST(Updating, ANewVarReadsTheLabelThatReplacesOneThatIsGone) {
+  Sim sim;
+  sim.load_text("labels.l = ['a', 'b', 'c']\nkinds.k = { start = 1, vars.job.label = 'l' }");
+  sim.update_text(R"(labels.l = ["b", "c"]
+      kinds.k.vars = { job = { label = "l", start = "'c'" }, past = { label = "l", updated = "job" } })");
+  EXPECT_EQ(sim.get("k", 0, "past"), 1);
+}
+
 TEST_F(Updates, LeaveASaveThatResumesAndDoesNotGrow) {
   sim.reseed(3);
   sim.update_text(kRenamed, {{"boost", 2}});

@@ -112,7 +112,9 @@ class Messages(ProgramTest):
         for line, message in cases:
             with self.subTest(line):
                 self.write("a.toml", self.HEAD + line.replace("@", ""))
-                self.refuses("check a.toml", f"a.toml:4:{line.index('@') + 1}: error:", message)
+                lines = (self.HEAD + line.partition("@")[0]).split("\n")
+                place = f"a.toml:{len(lines)}:{len(lines[-1]) + 1}: error:"
+                self.refuses("check a.toml", place, message)
 
     def test_was(self) -> None:
         self.expect_each(
@@ -120,6 +122,11 @@ class Messages(ProgramTest):
             ("was = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', @'i']", "at most 8 names"),
             ("vars = { a.was = 'c', b.was = @'c' }", "'a' and 'b' cannot both have been 'c'"),
             ("actions = { a.was = 'c', b.was = @'c' }", "'a' and 'b' cannot both have been 'c'"),
+            ("vars.a.was = @'x'", "'x' is kept by the engine"),
+            (
+                "[labels]\nl = [{ name = 'a', was = 'c' }, { name = 'b', was = @'c' }]",
+                "'a' and 'b' cannot both have been 'c'",
+            ),
             ("senses.far = { of = 'kin', within = 9, @was = 'near' }", "unknown key 'was'"),
         )
 

@@ -35,6 +35,11 @@ Command random_input(const Model& model, const WorldState& state, std::mt19937& 
     const Link link = pick(kind.links);
     value = {link.name, static_cast<double>(someone(link.of))};
   }
+  if (kind.external_result && !state.kinds[of].ids.empty() && random() % 4 == 0) {
+    const std::vector<uint64_t>& all = state.kinds[of].ids;
+    const std::vector values(all.size(), static_cast<double>(ExternalResult::Finishing));
+    return SetValues{kind.name, all, {std::string(kExternalResult)}, values};
+  }
   switch (random() % 10) {
     case 0: return Spawn{kind.name, {value}};
     case 1: return Kill{kind.name, {someone(of), someone(of)}};

@@ -431,7 +431,9 @@ class Simulation:
 
         Returns what was dropped or started afresh.
         """
-        report = self._handle.update(given.path_bytes("scenario", scenario), given.numbers_by_name(params))
+        report = self._handle.update(
+            given.path_bytes("scenario", scenario), given.numbers_by_name(params)
+        )
         self._pass_on_warnings()
         return report.splitlines()
 

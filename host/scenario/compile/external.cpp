@@ -105,6 +105,7 @@ void make_external(const Section& section, Action& action) {
   if (result == nullptr) return;
   context.read.insert(result->entry);
   action.is_external = true;
+  context.model.kinds[id].external_result = result->first;
   const auto number = [&](ExternalResult value) {
     return constant(context, static_cast<double>(value));
   };
@@ -123,10 +124,15 @@ void make_external(const Section& section, Action& action) {
   for (const Sense& aim : target_senses(context.model.kinds[id], action))
     announce.others.push_back({Who::Target, aim.of});
   action.begin.push_back(std::move(announce));
-  action.begin.push_back(
-      {.type = Statement::Type::Assign,
-       .index = result->first,
-       .value = {number(ExternalResult::Pending), section.implied_site("external", "true")}});
+  const auto set_result = [&](ExprId value) -> Statement {
+    return {.type = Statement::Type::Assign,
+            .index = result->first,
+            .value = {value, section.implied_site("external", "true")}};
+  };
+  action.begin.push_back(set_result(number(ExternalResult::Pending)));
+  action.on_turn.push_back(set_result(operation(
+      context, Op::If, operation(context, Op::Equal, reported, number(ExternalResult::Finishing)),
+      number(ExternalResult::Finished), reported)));
 }
 
 void compile_exposed(const Section& kind, KindId id) {

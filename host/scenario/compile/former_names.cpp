@@ -1,6 +1,7 @@
 #include "host/scenario/compile/former_names.h"
 
 #include <map>
+#include <span>
 #include <utility>
 
 #include "host/scenario/limits.h"
@@ -32,34 +33,20 @@ class NameClaims {
   std::map<std::string, std::string> heirs_;
 };
 
-/// Each of `names`, with each name that this label has had in brackets after it.
-FormerNames with_label(const FormerNames& names, const LabelList& list, uint32_t label) {
-  FormerNames labels = {list.labels[label]};
-  if (const auto earlier = list.was.find(labels[0]); earlier != list.was.end())
-    labels.insert(labels.end(), earlier->second.begin(), earlier->second.end());
-  FormerNames all;
-  for (const std::string& name : names) {
-    for (const std::string& each : labels) all.push_back(fmt::format("{}[{}]", name, each));
-  }
-  return all;
-}
-
 void note_former_slots(Context& context, std::optional<KindId> owner, std::vector<Slot>& slots) {
   NameClaims claims(context.diagnostics);
   for (const VarSymbol& var : context.symbols.variables_of(owner)) {
     if (var.entry == nullptr) continue;
-    FormerNames own = claims.of(*var.entry);
-    own.insert(own.begin(), var.entry->key);
-    for (uint32_t element = 0; element < var.slots; ++element) {
-      FormerNames names = own;
-      uint32_t stride = var.slots;
-      for (const uint32_t axis : var.per) {
-        const LabelList& list = context.symbols.lists[axis];
-        const auto length = static_cast<uint32_t>(list.labels.size());
-        stride /= length;
-        names = with_label(names, list, element / stride % length);
-      }
-      slots[var.first + element].was.assign(names.begin() + 1, names.end());
+    const FormerNames names = claims.of(*var.entry);
+    for (const std::string& name : names) {
+      if (!owner || !contains({"x", "y", "heading"}, name)) continue;
+      context.diagnostics.error(locate(find(*var.entry, "was")->at),
+                                "'{}' is kept by the engine, so nothing else can have been it",
+                                name);
+    }
+    for (Slot& slot : std::span(slots).subspan(var.first, var.slots)) {
+      slot.per.assign(var.per.begin(), var.per.end());
+      slot.was = names;
     }
   }
 }
@@ -95,6 +82,11 @@ void compile_former_names(Context& context) {
   NameClaims params(context.diagnostics);
   for (Param& param : model.params) param.was = params.of(*context.symbols.params.find(param.name));
   note_former_slots(context, std::nullopt, model.world.vars);
+  NameClaims events(context.diagnostics);
+  for (const Event& event : model.events) {
+    for (const std::string& name : events.of(*context.symbols.events.find(event.name)))
+      model.world.vars[event.var].was.push_back("events." + name);
+  }
   NameClaims kinds(context.diagnostics);
   for (KindId id = 0; id < model.kinds.size(); ++id) {
     model.kinds[id].was = kinds.of(context.symbols.kind_names.entries()[id]);

@@ -54,7 +54,14 @@ const Value& label_in(const Value& written, LabelList& list, Diagnostics& diagno
   if (name == nullptr) return written;
   const Table table(written, diagnostics);
   table.allow(keys::kLabel);
-  list.was[name->text] = former_names(table, diagnostics);
+  FormerNames names = former_names(table, diagnostics);
+  for (const auto& [rival, was] : list.was) {
+    const auto shared = std::ranges::find_first_of(names, was);
+    if (shared == names.end()) continue;
+    diagnostics.error(table.location_of("was"), "'{}' and '{}' cannot both have been '{}'", rival,
+                      name->text, *shared);
+  }
+  list.was[name->text] = std::move(names);
   return *name;
 }
 
