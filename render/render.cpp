@@ -140,7 +140,7 @@ class FrameCapture : public cli::RunObserver {
     const std::optional<uint64_t>& every = options_.run.every;
     if (!every || (frames_ > 0 && simulation.clock().tick % *every != 0)) return;
     const std::string png = renderer_->png(simulation, tint_);
-    const fs::path path = frame_path(options_.png, frames_++);
+    const std::string path = frame_path(options_.png, frames_++).string();
     if (file_->is_stream()) {
       file_->write(png);
       return file_->flush();

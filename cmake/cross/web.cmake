@@ -5,7 +5,8 @@ file(GLOB emscripten ${DROVES_TOOLS}/lib/emscripten*/cmake/Modules/Platform/Emsc
 set(CMAKE_FIND_ROOT_PATH ${DROVES_LIBRARIES}/usr)
 include(${emscripten})
 
-set(ENV{PKG_CONFIG_LIBDIR} ${DROVES_LIBRARIES}/usr/lib/pkgconfig)
+# Emscripten keeps PKG_CONFIG_LIBDIR for itself.
+set(ENV{PKG_CONFIG_PATH} ${DROVES_LIBRARIES}/usr/lib/pkgconfig)
 foreach(language C CXX)
   set(CMAKE_${language}_FLAGS_INIT "-msimd128 -fwasm-exceptions -sSUPPORT_LONGJMP=wasm")
 endforeach()

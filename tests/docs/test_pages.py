@@ -25,7 +25,8 @@ PAGES = {page.name: page for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("doc
 OTHER_CODE = {
     "python.md": {"python"},
     "library.md": {"c", "cpp", "cmake"},
-    "engines.md": {"csharp", "gdscript"},
+    "engines.md": {"csharp", "js"},
+    "godot.md": {"gdscript"},
 }
 
 # The blocks of these pages are parts of one scenario, which begins with what the page leaves out.

@@ -58,6 +58,8 @@ class UnderWine(WindowTest):
     def test_a_game_links_to_the_library(self):
         game = self.unpacked / "game.exe"
         library = (f"-I{self.unpacked}/include", self.unpacked / "lib/droves.lib")
-        self.output("x86_64-w64-mingw32-gcc", ROOT / "tests/platforms/hashes.c", *library, "-o", game)
+        self.output(
+            "x86_64-w64-mingw32-gcc", ROOT / "tests/platforms/hashes.c", *library, "-o", game
+        )
         hashes = self.output("wine", game, "village", "7", "50").split()
         self.assertEqual(hashes, 3 * [self.hash_of("village --seed 7 --ticks 50")])

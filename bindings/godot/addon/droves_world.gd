@@ -245,7 +245,10 @@ func _param_defaults() -> Dictionary:
 func _get_property_list() -> Array[Dictionary]:
 	var all: Array[Dictionary] = []
 	for param: String in _param_defaults():
-		all.append({name = _PARAMS + param, type = TYPE_FLOAT, usage = PROPERTY_USAGE_EDITOR})
+		all.append({
+			name = _PARAMS + param, type = TYPE_FLOAT, usage = PROPERTY_USAGE_EDITOR,
+			hint = PROPERTY_HINT_RANGE, hint_string = "0,1,0.000001,or_greater,or_less,hide_slider"
+		})
 	return all
 
 
