@@ -82,7 +82,7 @@ libraries_for_windows_viewer() {
     "$stb"/stb_{image_write,truetype,rect_pack}.h
   fetch_source imgui
   by_hand imgui 1.86 -I"$(echo "$PWD"/imgui-*/)" -I"$stb" -I"$stb/.." "$PWD"/imgui-*/imgui*.cpp \
-    "$PWD"/imgui-*/backends/imgui_impl_opengl3.cpp
+    "$PWD"/imgui-*/{backends/imgui_impl_opengl3,misc/cpp/imgui_stdlib}.cpp
   fetch_source harfbuzz
   by_hand harfbuzz 6 -O1 -DHB_MINI -fno-exceptions "$PWD"/harfbuzz-*/src/harfbuzz.cc
 }

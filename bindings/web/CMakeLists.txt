@@ -12,4 +12,4 @@ target_link_options(droves_web PRIVATE --no-entry -sEXPORTED_FUNCTIONS=_malloc,_
   -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=8MB)
 set_target_properties(droves_web PROPERTIES OUTPUT_NAME libdroves SUFFIX .mjs
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/web)
-configure_file(droves.mjs ${PROJECT_BINARY_DIR}/web/ COPYONLY)
+configure_file(droves.mjs ${PROJECT_BINARY_DIR}/web/droves.mjs COPYONLY)

@@ -24,7 +24,7 @@ class Renames {
     }
     for (const auto& [name, was] : later) {
       // A name that this very thing had already given up has been reused since.
-      const auto is_own = [&name = name, &was = was](const std::string& heir) {
+      const auto is_own = [&](const std::string& heir) {
         return heir == name || std::ranges::count(was, heir) != 0;
       };
       const auto old = std::ranges::find_if(was, [&](const std::string& each) {

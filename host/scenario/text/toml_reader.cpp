@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <version>
 
 #include "host/format/text.h"
 #include "host/scenario/limits.h"
@@ -18,7 +19,10 @@
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_MAX_NESTED_VALUES 40
 // A stream would hide a lack of memory, and toml++ would then abort as it reported a bad number.
+// But libc++ has no `from_chars` for floats.
+#ifdef __cpp_lib_to_chars
 #define TOML_FLOAT_CHARCONV 1
+#endif
 // This is how toml++ 3.3 and 3.4 offer TOML 1.1.
 #define TOML_ENABLE_UNRELEASED_FEATURES 1
 #include <toml++/toml.h>
