@@ -35,13 +35,15 @@ Value report(Builder& code, Value when, AgentEvent::Type type, ActionCounter cou
   return row;
 }
 
-/// Adds the other agent to a report. At most one of these is anybody.
-void name_other(Builder& code, Value row, std::span<const AgentRef> others, Value value = {}) {
+/// Adds the other agent to a report. At most one of these is anybody. If it is written as `self`,
+/// it is where it stands now, and not where others see it.
+void name_other(Builder& code, Value row, std::span<const AgentRef> others, Value value = {},
+                bool is_self = false) {
   Value kind;
   Long id;
   Point position;
   for (const AgentRef& other : others) {
-    const Scope pair{.code = code, .other = other};
+    const Scope pair{.code = code, .other = other, .other_is_self = is_self};
     const Value is_found = nonzero(other.ref);
     kind = select(is_found, whole(other.kind + 1), kind);
     id = select(is_found, pair.id({Who::Other}), id);
@@ -149,7 +151,10 @@ void record_emit(const Scope& scope, const Statement& statement) {
   std::vector<AgentRef> others;
   others.reserve(statement.others.size());
   for (const Subject subject : statement.others) others.push_back(scope.reach(subject));
-  name_other(code, row, others, storable(scope.value(statement.value.expr)));
+  name_other(code, row, others, storable(scope.value(statement.value.expr)),
+             std::ranges::any_of(statement.others, [](Subject subject) {
+               return subject.who == Who::Self && subject.hops() == 0;
+             }));
 }
 
 void record_kill(const Scope& keys, uint32_t cause) {

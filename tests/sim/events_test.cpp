@@ -58,6 +58,17 @@ TEST(Emit, NamesASenseALinkOrNobodyWhereItWasAsThePhaseBegan) {
                   "0 ant1@21,5 b - 0", "0 ant1@21,5 c ant0@10,5 -2"});
 }
 
+TEST(Emit, SelfIsWhereTheEmitterStandsAtThatStatement) {
+  expect_emitted(R"-(
+    world.size = 100
+    [kinds.ant]
+    start = 1
+    place = [10, 5]
+    rules = [{ do = ["x += 1", "emit('a', self)", "y += 2", "emit('b', self)"] }]
+    )-",
+                 1, {"0 ant0@11,5 a ant0@11,5 0", "0 ant0@11,7 b ant0@11,7 0"});
+}
+
 TEST(Emit, TheWorldsComeLastInTheirTickAndInOrderOfTime) {
   expect_emitted(R"-(
     world.day = 2

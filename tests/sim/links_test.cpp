@@ -16,6 +16,7 @@ using testing::HasSubstr;
 
 const std::string kLinksSample = DROVES_SOURCE_DIR "/tests/sim/data/ties1";
 constexpr KindId kPerson = 0;
+constexpr KindId kTurf = 1;
 
 std::string dump(Simulation& simulation, KindId kind = kPerson) {
   std::string text;
@@ -146,7 +147,8 @@ TEST(Links, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
   Simulation simulation(open_initial_state(kLinksSample + ".snap"));
   const std::string before = dump(simulation);
   EXPECT_THAT(apply(simulation, ChangeScenario{sample_text(), {{"cell", 2}}}),
-              ElementsAre(HasSubstr("starts with 25 agents")));
+              ElementsAre(HasSubstr("the grid 'turf' has other cells")));
+  EXPECT_EQ(std::ranges::count(dump(simulation, kTurf), '\n'), 1 + 25);
   EXPECT_EQ(dump(simulation), before);
   EXPECT_EQ(first_fault(simulation.model(), simulation.state()), std::nullopt);
   EXPECT_THAT(
