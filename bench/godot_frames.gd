@@ -11,18 +11,22 @@ const CASES := {"boids": {"birds": 50000}, "bench": {"n": 50000}}
 
 func _initialize() -> void:
 	Engine.max_fps = 60
-	print("scenario  view  agents  median ms  mean ms  99% ms  ticks")
+	print("scenario  view  agents  median ms  mean ms  99% ms  ticks  signals")
 	for scenario: String in CASES:
 		await measure(scenario, "2D", DrovesView2D.new())
 		await measure(scenario, "3D", DrovesView3D.new())
+	await measure("bench", "2D", DrovesView2D.new(), true)
 	quit()
 
 
-func measure(scenario: String, label: String, view: Node) -> void:
+func measure(scenario: String, label: String, view: Node, hears_deaths := false) -> void:
 	var world := DrovesWorld.new()
 	world.scenario = scenario
 	world.params = CASES[scenario]
 	view.world = world
+	var signals := [0]
+	if hears_deaths:
+		world.agent_died.connect(func(_event): signals[0] += 1)
 	root.add_child(world)
 	root.add_child(view)
 	await world.loaded
@@ -41,6 +45,6 @@ func measure(scenario: String, label: String, view: Node) -> void:
 	var drawn: int = view.multimeshes.values().reduce(func(sum, each): return sum + each.instance_count, 0)
 	var mean: float = times.reduce(func(sum, each): return sum + each) / FRAMES
 	var figures := [drawn, times[FRAMES / 2], mean, times[FRAMES * 99 / 100], world.sim.get_world().tick]
-	print("%-9s %-4s %7d %10.2f %8.2f %7.2f %6d" % ([scenario, label] + figures))
+	print("%-9s %-4s %7d %10.2f %8.2f %7.2f %6d %8d" % ([scenario, label] + figures + signals))
 	view.free()
 	world.free()

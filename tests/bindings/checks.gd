@@ -77,6 +77,10 @@ func check_a_games_loop() -> void:
 	expect(sim.take_events()[0].other_kind, "guard")
 	expect(sim.step(3) and sim.end_action("guard", 0, "wave", false) and sim.step(), true)
 	expect(sim.get_value("guard", 0, "undone"), 1)
+	expect(sim.watch(null, Droves.BORN | Droves.DIED) and sim.kill("rat", [0]), true)
+	var born: int = sim.spawn("bat")
+	expect(sim.take_events(Droves.BORN).map(func(event): return [event.kind, event.id]), [["bat", born]])
+	expect(sim.take_events(), [])
 
 
 func write(path: String, text: String) -> void:

@@ -174,18 +174,17 @@ func _collides(layer: TileMapLayer, cell: Vector2i) -> bool:
 func _send_events() -> void:
 	if not is_loaded:
 		return
-	for event: Dictionary in sim.take_events():
-		match event.type:
-			Droves.BORN:
-				agent_born.emit(event)
-			Droves.DIED:
-				agent_died.emit(event)
-			Droves.ACTION_BEGAN:
-				action_began.emit(event)
-			Droves.ACTION_ENDED:
-				action_ended.emit(event)
-			Droves.EMITTED:
-				emitted.emit(event)
+	var signals := {
+		Droves.BORN: agent_born, Droves.DIED: agent_died, Droves.ACTION_BEGAN: action_began,
+		Droves.ACTION_ENDED: action_ended, Droves.EMITTED: emitted
+	}
+	# A dictionary costs far more than its event, so none is made for a signal with no listener.
+	var heard := 0
+	for type: int in signals:
+		if signals[type].has_connections():
+			heard |= type
+	for event: Dictionary in sim.take_events(heard):
+		signals[event.type].emit(event)
 	for warning: String in sim.take_warnings().split("\n", false):
 		push_warning(warning)
 

@@ -147,13 +147,17 @@ Variant cast_ray(Instance& self, Arguments& given) {
                               {"position", vector_of(hit.value_or(given.point(2)))}});
 }
 
-Variant take_events(Instance& self, Arguments& /*given*/) {
+Variant take_events(Instance& self, Arguments& given) {
+  const uint64_t types = given.whole_or(0, UINT32_MAX);
   const std::vector<droves_event> events = self.take_events();
   const std::vector<droves_event_detail> details = self.event_details();
   const std::vector<std::string> kinds = self.names(DROVES_LIST_KINDS);
-  size_t next = 0;
-  return array_of(events, [&](const droves_event& event) {
-    const droves_event_detail& rest = details[next++];
+  std::vector<size_t> wanted;
+  for (size_t i = 0; i < events.size(); ++i)
+    if ((events[i].type & types) != 0) wanted.push_back(i);
+  return array_of(wanted, [&](size_t i) {
+    const droves_event& event = events[i];
+    const droves_event_detail& rest = details[i];
     const bool has_other = rest.other_kind_index != DROVES_NO_KIND;
     return Variant::dictionary(
         {{"type", whole(event.type)},
