@@ -145,6 +145,9 @@ prepare_portable() {
 
 prepare_web() {
   install_packages dpkg-dev
+  # The Binaryen that comes with conda-forge's Emscripten is too old to read what it compiles.
+  conda_tools binaryen 'binaryen>=121'
+  export EM_BINARYEN_ROOT=$conda
   conda_tools emscripten emscripten=4
   export PATH=$conda/bin:$PATH
   toolchain web -DDROVES_TOOLS="$conda"
