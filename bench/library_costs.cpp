@@ -132,6 +132,8 @@ void time_runs(Rig& rig) {
   });
   rig.time("droves_create, droves_destroy", [] { Sim(); });
   rig.time("droves_set_option", [&] { sim.set_option(DROVES_OPTION_MEMORY_LIMIT, 0); });
+  rig.time("droves_set_file_reader", [&] { sim.set_file_reader(nullptr, nullptr); });
+  rig.time("droves_set_job_system", [&] { sim.set_job_system(nullptr, nullptr, 1); });
   rig.time("droves_save", [&] {
     const void* bytes = nullptr;
     size_t size = 0;
@@ -302,6 +304,23 @@ void time_frames(Rig& rig) {
       [&] { sim.keep_frame(kind); });
 }
 
+/// An engine that has had one order is ready for them from then on, and the scenario gains an
+/// action. So these come last.
+void time_orders(Rig& rig) {
+  Sim& sim = rig.sim;
+  const Subject& subject = rig.subject;
+  const char* kind = subject.kind;
+  rig.time("droves_order", [&] { sim.order(kind, rig.living[0], subject.action); });
+
+  sim.update_text("extends = '" + std::string(subject.scenario) + "'\n[kinds." + kind +
+                  "]\nlinks.greeted.of = '" + kind +
+                  "'\nactions.greet = { target = 'greeted', weight = 0, external = true }");
+  rig.start = sim.save();
+  const Work order = [&] { sim.order_at(kind, rig.living[0], "greet", kind, rig.living[1]); };
+  rig.time("droves_order_at", order);
+  rig.time("droves_end_action", [&] { sim.end_action(kind, rig.living[0], "greet"); }, order);
+}
+
 }  // namespace
 
 int main(int count, char** words) {
@@ -313,8 +332,7 @@ int main(int count, char** words) {
          {time_runs, time_world_reads, time_agent_reads, time_inputs, time_map, time_events})
       group(rig);
     time_frames(rig);
-    // It is last, because an engine that has had one order is ready for them from then on.
-    rig.time("droves_order", [&] { rig.sim.order(subject.kind, rig.living[0], subject.action); });
+    time_orders(rig);
     rig.print();
   }
 }

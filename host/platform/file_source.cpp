@@ -2,13 +2,12 @@
 
 #include <utility>
 
+#include "host/platform/per_thread.h"
+
 namespace droves {
 namespace {
 
-const FileSource*& innermost_source() {
-  thread_local const FileSource* source = nullptr;
-  return source;
-}
+const FileSource*& innermost_source() { return per_thread<const FileSource*>(); }
 
 }  // namespace
 

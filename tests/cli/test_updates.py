@@ -127,6 +127,7 @@ class Messages(ProgramTest):
                 "[labels]\nl = [{ name = 'a', was = 'c' }, { name = 'b', was = @'c' }]",
                 "'a' and 'b' cannot both have been 'c'",
             ),
+            ("[labels]\nl = [@{ was = 'c' }]", "needs a 'name'"),
             ("senses.far = { of = 'kin', within = 9, @was = 'near' }", "unknown key 'was'"),
         )
 

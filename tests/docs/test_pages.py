@@ -43,7 +43,7 @@ JOINED = {
 # Commands that no test can run. What they name in the checkout must exist.
 NOT_RUN = (
     r"(sudo )?(apt-get|pip|cmake) ",  # They install or build.
-    r"(cc|mcs|godot3|LD_LIBRARY_PATH=build mono|ffmpeg) ",  # Others' programs.
+    r"(cc|mcs|godot|LD_LIBRARY_PATH=build mono|ffmpeg) ",  # Others' programs.
     r"(python3 )?(scripts|bench|\.ci)/",  # The tests themselves, studies and benchmarks.
     r"build[\w-]*/",  # What a build has just made.
 )

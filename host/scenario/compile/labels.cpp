@@ -49,11 +49,16 @@ std::vector<std::string> numbered_labels(const Value& length, Diagnostics& diagn
 }
 
 /// A label may be a table, with its `name` and what it `was`. Those go into the list.
-const Value& label_in(const Value& written, LabelList& list, Diagnostics& diagnostics) {
-  const Value* name = is_table(&written) ? find(written, "name") : nullptr;
-  if (name == nullptr) return written;
+/// Returns null after an error.
+const Value* label_in(const Value& written, LabelList& list, Diagnostics& diagnostics) {
+  if (!is_table(&written)) return &written;
   const Table table(written, diagnostics);
   table.allow(keys::kLabel);
+  const Value* name = find(written, "name");
+  if (name == nullptr) {
+    diagnostics.error(locate(written.at), "a label that is a table needs a 'name'");
+    return nullptr;
+  }
   FormerNames names = former_names(table, diagnostics);
   for (const auto& [rival, was] : list.was) {
     const auto shared = std::ranges::find_first_of(names, was);
@@ -62,7 +67,7 @@ const Value& label_in(const Value& written, LabelList& list, Diagnostics& diagno
                       name->text, *shared);
   }
   list.was[name->text] = std::move(names);
-  return *name;
+  return name;
 }
 
 }  // namespace
@@ -82,8 +87,9 @@ std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) 
     }
     for (const Value& written :
          std::span(entry.items).first(std::min(entry.items.size(), limits::kLabels))) {
-      const Value& item = label_in(written, list, diagnostics);
-      if (!expect(item, Value::Type::Text, diagnostics)) continue;
+      const Value* label = label_in(written, list, diagnostics);
+      if (label == nullptr || !expect(*label, Value::Type::Text, diagnostics)) continue;
+      const Value& item = *label;
       if (!is_label(item.text)) {
         diagnostics.error(locate(item.at),
                           "a label has from 1 to {} letters, with no quotes, square "
