@@ -41,6 +41,8 @@ class UnderWine(WindowTest):
         window = self.window = Window(self.display, [*self.command, *flags], self.folder)
         self.addCleanup(window.kill)
         window.expect(name="Pond", ticks=3)
+        # Wine leaves room for a title bar, which would put every pixel out.
+        self.display.send("search", "--onlyvisible", "--name", "Droves", "windowmove", 0, 0)
         self.shows_at(15, 10, YELLOW)
         self.shows_at(30, 25, RED)
         window.click(window.place(30, 25))
