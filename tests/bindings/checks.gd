@@ -157,3 +157,4 @@ func check_walls_and_views() -> void:
 	await process_frame
 	await process_frame
 	expect([flat.multimeshes["dog"].instance_count, solid.multimeshes["dog"].instance_count], [1, 1])
+	expect(flat.multimeshes.keys(), ["cell", "player", "dog", "gull"])

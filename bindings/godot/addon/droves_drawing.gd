@@ -27,12 +27,22 @@ static func ground_texture(sim: Droves) -> ImageTexture:
 ## Has the simulation keep a frame of each kind that is to be drawn, and returns those kinds.
 static func keep_frames(sim: Droves, wanted: PackedStringArray) -> PackedStringArray:
 	var kinds := PackedStringArray()
-	for kind: String in wanted if not wanted.is_empty() else sim.get_kinds():
+	for kind: String in wanted if not wanted.is_empty() else _from_the_bottom(sim):
 		if sim.keep_frame(kind):
 			kinds.append(kind)
 		else:
 			push_warning(sim.get_error())
 	return kinds
+
+
+## Every kind. Those that have actions come last, and otherwise larger ones come first.
+static func _from_the_bottom(sim: Droves) -> PackedStringArray:
+	var ranked := []
+	for kind: String in sim.get_kinds():
+		var largest: float = ([0.0] + Array(sim.read(kind, "look.size"))).max()
+		ranked.append([mini(sim.get_actions(kind).size(), 1), -largest, kind])
+	ranked.sort()
+	return ranked.map(func(each): return each[-1])
 
 
 ## With fixed bounds, Godot need not work them out from every instance on every frame.
