@@ -101,8 +101,12 @@ libraries_for_arm() {
   ln -sf libz.so.1 "$folder/libz.so"
 }
 
-# To install Clang's OpenMP would remove any other version of it.
-libraries_for_clang() { unpack amd64 libomp-22-dev libomp5-19; }
+# To install Clang's OpenMP would remove any other version of it. It comes from the machine's own
+# lists, as Clang does, since it is among the security updates.
+libraries_for_clang() {
+  quietly apt-get download libomp-22-dev libomp5-19 || give_up "could not fetch Clang's OpenMP"
+  unpack_debs . "$libraries"
+}
 
 toolchain() { options=(--toolchain "$root/cmake/cross/$1.cmake" -DDROVES_LIBRARIES="$libraries" "${@:2}"); }
 
