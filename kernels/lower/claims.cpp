@@ -1,5 +1,7 @@
 #include "kernels/lower/claims.h"
 
+#include <set>
+
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/lower/links.h"
 
@@ -239,6 +241,8 @@ void Claims::apply_link(const Scope& winner, const Statement& claim, const Claim
 void Claims::apply_grant(const Scope& winner, const Claim& claim, const ClaimEntry& entry,
                          DeferredWrites& writes, bool early) {
   Builder& code = winner.code;
+  // A write through links to traits has a statement for each route, and routes can meet in one var.
+  std::set<std::pair<uint32_t, uint32_t>> applied;  // By part and resource.
   for (const Statement& statement : claim) {
     const ClaimEntry::Part& part = entry.parts[statement.part];
     if (statement.type == Type::SetLink) {
@@ -251,6 +255,7 @@ void Claims::apply_grant(const Scope& winner, const Claim& claim, const ClaimEnt
     for (uint32_t nth = 0; nth < statement.span; ++nth) {
       const uint32_t slot = statement.slot_at(nth);
       Resource& resource = var_resource(owner, slot);
+      if (!applied.emplace(statement.part, resource.number).second) continue;
       const Value at = only_if(same(code.get(part.resource), whole(resource.number)), ref);
       writes.add(code, owner, slot, at, amount);
       if (early) remember(code, owner, resource, at, amount);

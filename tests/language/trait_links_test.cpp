@@ -58,6 +58,15 @@ TEST_P(TraitLinks, CanBeWrittenThroughAndSetByOthers) {
   EXPECT_EQ(run.first("knight", "rival_hp"), 7);
 }
 
+TEST_P(TraitLinks, AClaimThroughTwoOfThemIsGrantedOnce) {
+  auto run = start(court("rules = [" + kGrudge + R"(,
+    { when = "tick == 1", claim = "grudge.rival.hp += 2" },
+    { when = "tick == 2", claim = ["grudge.rival.hp -= 1", "grudge.rival.rival.hp -= 3"] }])"));
+  EXPECT_EQ(run.tick(2).first("archer", "hp"), 3 + 2);
+  EXPECT_EQ(run.tick(1).first("archer", "hp"), 3 + 2 - 1);
+  EXPECT_EQ(run.first("knight", "hp"), 8 - 3);
+}
+
 TEST_P(TraitLinks, AgentsOfTwoKindsWithOneIdAreNotTheSame) {
   auto run = start(court("vars.same = 0\nrules = [" + kGrudge + R"toml(,
     { do = "same = 10 * (grudge == near) + (grudge == grudge.rival)" }])toml"));
