@@ -7,7 +7,12 @@ add_test(NAME kernel_long COMMAND kernel_tests --gtest_brief=1 --gtest_filter=${
 set_tests_properties(kernel_long PROPERTIES COST 1000)
 # Other tests run beside these, and a thread that spins would hold up the one it waits for.
 set_tests_properties(kernel_long PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
-set_tests_properties(kernel_tests PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;GTEST_FILTER=-${long}")
+# Under a sanitizer the rest take longer than all other units together, so they run as two halves.
+set(half Stencils.*:LongIds.*)
+add_test(NAME kernel_half COMMAND kernel_tests --gtest_brief=1 --gtest_filter=${half}-${long})
+set_tests_properties(kernel_half PROPERTIES LABELS unit COST 500 ENVIRONMENT OMP_WAIT_POLICY=passive)
+set_tests_properties(kernel_tests PROPERTIES COST 500
+  ENVIRONMENT "OMP_WAIT_POLICY=passive;GTEST_FILTER=-${long}:${half}")
 
 if(DROVES_HAS_CUDA)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
