@@ -24,7 +24,7 @@ bool goes_to_goals(const Kind& kind) {
 bool uses_pathfinding(const Kind& kind) { return (kind.nav || kind.radius) && walks(kind); }
 
 bool chases(const Model& model, const Kind& kind, const Action& action) {
-  return fixes_target(action) &&
+  return goes_to_target(action) &&
          std::ranges::any_of(target_senses(kind, action),
                              [&](const Sense& aim) { return walks(model.kinds[aim.of]); });
 }
@@ -68,8 +68,10 @@ bool has_undo(const Kind& kind) {
                              [](const Action& action) { return !action.undo.empty(); });
 }
 
+bool goes_to_target(const Action& action) { return action.target && action.move == Move::To; }
+
 bool fixes_target(const Action& action) {
-  return action.target && (action.move == Move::To || action.is_external);
+  return goes_to_target(action) || (action.target && action.is_external);
 }
 
 bool can_last(const Model& model, const Action& action) {
@@ -82,7 +84,7 @@ bool keeps_target(const Model& model, const Action& action) {
 }
 
 bool pursues(const Kind& kind, const Action& action) {
-  return kind.nav && fixes_target(action) && action.seat != Seat::Decision &&
+  return kind.nav && goes_to_target(action) && action.seat != Seat::Decision &&
          !kind.senses[action.target.value()].link;
 }
 

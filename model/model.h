@@ -635,6 +635,7 @@ uint32_t claim_parts(const Claim& claim);
 /// Whether some claim has several writes, or goes with a kill.
 bool has_joint_claims(const Model& model);
 bool has_undo(const Kind& kind);
+bool goes_to_target(const Action& action);
 /// Whether the action holds on to one target once it performs.
 bool fixes_target(const Action& action);
 /// Whether the action can still be running after a tick on which it performed.

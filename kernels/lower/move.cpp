@@ -395,8 +395,8 @@ class MoveLowering {
     const RunningAction current(code);
     const Scope agent{code};
     const Point first_goal = {code.get(handover.goal_x), code.get(handover.goal_y)};
-    const Point goal =
-        select(current.runs_any(fixes_target), current.target_position(fixes_target), first_goal);
+    const Point goal = select(current.runs_any(goes_to_target),
+                              current.target_position(goes_to_target), first_goal);
     const Value reach = code.get(handover.reach);
     note_pursuits(code);
     if (code.kind().every) {
